@@ -1,0 +1,1 @@
+"""What every domain stands on: settings, inputs, SQL, stored assets, tracking and publishing."""

@@ -1,0 +1,1 @@
+"""One reader for every input section of the project file."""

@@ -1,0 +1,99 @@
+"""The project file."""
+
+import tomllib
+from datetime import UTC, date, datetime
+from pathlib import Path
+from typing import Any, Literal, Self
+from zoneinfo import ZoneInfo
+
+from pydantic import Field, ValidationError, model_validator
+
+from clv_assets.core.errors import InputError
+from clv_assets.core.settings.base import Settings
+from clv_assets.core.settings.brand import Brand
+from clv_assets.core.settings.forecast import Forecast
+from clv_assets.core.settings.inputs import Customers, Events, Transactions
+from clv_assets.core.settings.operations import Schedule, TimeZone
+from clv_assets.core.settings.prospects import Prospects
+from clv_assets.core.settings.subscriptions import Subscriptions
+from clv_assets.core.settings.valuation import Acquisition, Deal, RetentionOffer, Valuation
+from clv_assets.core.settings.value import Value
+
+
+class Project(Settings):
+    """Everything that a run needs to know. Each input section switches on its part of the graph."""
+
+    name: str | None = Field(None, description="The report's title.")
+    about: str | None = Field(None, description="A line under the title, such as where the data comes from.")
+    as_of: date | None = Field(None, description="The first day of the future. Default: after the last purchase.")
+    timezone: TimeZone | None = Field(None, description="Times with an offset are converted to this zone.")
+    currency: str | None = Field(None, description="A code such as EUR, or a sign, to show money in.")
+    engine: Literal["duckdb", "spark"] = Field("duckdb", description="Where row-level steps run.")
+    spark_url: str = Field("local[*]", description="A Spark master, or a Spark Connect URL (`sc://...`).")
+    memory_limit: str = Field(
+        "4GB", pattern=r"^\d+(\.\d+)? ?[MGT]i?B$", description="Beyond this, DuckDB spills to the output folder."
+    )
+
+    transactions: Transactions | None = None
+    customers: Customers | None = None
+    events: Events | None = None
+    subscriptions: Subscriptions | None = None
+    prospects: Prospects | None = None
+
+    value: Value = Value()
+    forecast: Forecast = Forecast()
+    brand: Brand | None = None
+    acquisition: Acquisition = Acquisition()
+    valuation: Valuation | None = None
+    deals: list[Deal] = []
+    retention_offer: RetentionOffer | None = None
+    schedule: Schedule = Schedule()
+
+    @model_validator(mode="after")
+    def _can_run(self) -> Self:
+        if not (self.transactions or self.subscriptions or self.prospects):
+            raise ValueError("there is nothing to read. Add [transactions], [subscriptions] or [prospects]")
+        if self.brand and not self.transactions:
+            raise ValueError("[brand] needs [transactions]")
+        if self.as_of and self.as_of > self.today():
+            raise ValueError(f"as_of {self.as_of} is in the future, so its history is not complete")
+        return self
+
+    def today(self) -> date:
+        """The unfinished day, in the project's zone and never the machine's."""
+        return datetime.now(ZoneInfo(self.timezone) if self.timezone else UTC).date()
+
+
+def load_project(path: str | Path, *, as_of: str | date | None = None, date_format: str | None = None) -> Project:
+    """Read a project file, or make the project for a bare data file. The options override the file."""
+    path = Path(path).absolute()
+    values = _read_toml(path) if path.suffix.lower() == ".toml" else _for_data_file(path)
+    values.setdefault("name", path.stem)
+    if as_of:
+        values["as_of"] = as_of
+    if date_format:
+        for section in ("transactions", "subscriptions"):
+            if isinstance(values.get(section), dict):
+                values[section]["date_format"] = date_format
+    try:
+        return Project.model_validate(values, context={"folder": path.parent})
+    except ValidationError as error:
+        raise InputError("\n".join(_describe(path, fault) for fault in error.errors())) from None
+
+
+def _read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}. Check the path.") from None
+    except ValueError as error:
+        raise InputError(f"{path.name} is not valid TOML in UTF-8: {error}.") from None
+
+
+def _for_data_file(path: Path) -> dict[str, Any]:
+    return {"transactions": {"path": str(path)}}
+
+
+def _describe(path: Path, fault: Any) -> str:
+    setting = ".".join(str(part) for part in fault["loc"])
+    return ": ".join(filter(None, [path.name, setting, fault["msg"].removeprefix("Value error, ")])) + "."

@@ -1,0 +1,183 @@
+"""The one way that SQL runs: a statement from a file, with tables and values bound by name."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Protocol
+from uuid import uuid4
+
+import duckdb
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+BATCH_ROWS = 250_000
+
+
+@dataclass(frozen=True)
+class Table:
+    """Rows on disk: a Parquet file, or a folder of them."""
+
+    path: Path
+
+    @property
+    def files(self) -> list[str]:
+        return sorted(map(str, self.path.glob("*.parquet"))) if self.path.is_dir() else [str(self.path)]
+
+    @property
+    def schema(self) -> pa.Schema:
+        return pq.read_schema(self.files[0])
+
+    @property
+    def columns(self) -> list[str]:
+        return self.schema.names
+
+    def __len__(self) -> int:
+        return sum(pq.read_metadata(file).num_rows for file in self.files)
+
+    def df(self) -> pd.DataFrame:
+        return Query("SELECT * FROM stored", stored=self).df()
+
+
+class Query:
+    """A statement that has not run yet.
+
+    A binding that is a Table, a DataFrame or another Query is a table of that name. Any other is the
+    value of `$name`. Rows come in no order unless the statement asks for one.
+    """
+
+    def __init__(self, statement: Path | str, /, **bindings: Any) -> None:
+        self.text = statement.read_text(encoding="utf-8") if isinstance(statement, Path) else statement
+        self.tables = {name: it for name, it in bindings.items() if isinstance(it, Table | Query | pd.DataFrame)}
+        used = set(re.findall(r"\$(\w+)", self.text))
+        self.values = {name: it for name, it in bindings.items() if name in used}
+
+    @property
+    def engine(self) -> "Engine":
+        return _engines.get().local
+
+    def df(self) -> pd.DataFrame:
+        """The result in memory. Decimals become floats, and dates timestamps."""
+        return self.engine.df(self)
+
+    def row(self) -> dict[str, Any]:
+        """The only row of the result, as Python values."""
+        (row,) = self.engine.arrow(self).to_pylist()
+        return row
+
+    def table(self) -> Table:
+        """The result on disk, until the run ends or an asset returns it."""
+        self.engine.write(self, path := scratch_path(".parquet"))
+        return Table(path)
+
+    def map(self, function: Callable[[pd.DataFrame], pd.DataFrame]) -> Table:
+        """Like `table`, after each batch of rows has passed through `function`: on Spark, on the executors."""
+        self.engine.map(self, function, path := scratch_path(".parquet"))
+        return Table(path)
+
+
+class RowQuery(Query):
+    """A row-level step. It runs on the project's engine, so it must mean the same in DuckDB and Spark."""
+
+    @property
+    def engine(self) -> "Engine":
+        return _engines.get().rows
+
+
+class Engine(Protocol):
+    def df(self, query: Query) -> pd.DataFrame: ...
+    def arrow(self, query: Query) -> pa.Table: ...
+    def write(self, query: Query, path: Path) -> None: ...
+    def map(self, query: Query, function: Callable[[pd.DataFrame], pd.DataFrame], path: Path) -> None: ...
+
+
+class DuckDB:
+    """Runs each query on a connection of its own, so that no query sees another's tables."""
+
+    def __init__(self, spill: Path, memory_limit: str | None = None) -> None:
+        # Extensions would be downloaded at run time.
+        config: dict[str, Any] = {"autoinstall_known_extensions": False, "temp_directory": str(spill)}
+        self._database = duckdb.connect(config=config | ({"memory_limit": memory_limit} if memory_limit else {}))
+        self._database.execute("SET GLOBAL TimeZone = 'UTC'")
+
+    def connect(self) -> duckdb.DuckDBPyConnection:
+        connection = self._database.cursor()
+        connection.execute("SET enable_progress_bar = false; SET python_enable_replacements = false")
+        return connection
+
+    def bind(self, connection: duckdb.DuckDBPyConnection, query: Query) -> None:
+        for name, source in query.tables.items():
+            if isinstance(source, pd.DataFrame):
+                connection.register(name, source)
+            else:
+                stored = source.table() if isinstance(source, Query) else source
+                # The path is ours to read as it is: not a pattern, and not a set of partitions.
+                files = [re.sub(r"([*?\[])", r"[\1]", file) for file in stored.files]
+                connection.register(name, connection.read_parquet(files, hive_partitioning=False))
+
+    def df(self, query: Query) -> pd.DataFrame:
+        with self._executed(query) as result:
+            return result.df()
+
+    def arrow(self, query: Query) -> pa.Table:
+        with self._executed(query) as result:
+            return result.to_arrow_table()
+
+    def write(self, query: Query, path: Path) -> None:
+        with self.connect() as connection:
+            self.bind(connection, query)
+            connection.execute(f"COPY (\n{query.text}\n) TO $_to (FORMAT parquet)", query.values | {"_to": str(path)})
+
+    def map(self, query: Query, function: Callable[[pd.DataFrame], pd.DataFrame], path: Path) -> None:
+        path.mkdir()
+        with self._executed(query) as result:
+            vectors = BATCH_ROWS // duckdb.__standard_vector_size__
+            number = 0
+            while len(batch := result.fetch_df_chunk(vectors)) or number == 0:
+                self.write(Query("SELECT * FROM batch", batch=function(batch)), path / f"{number:06}.parquet")
+                number += 1
+
+    @contextmanager
+    def _executed(self, query: Query) -> Iterator[duckdb.DuckDBPyConnection]:
+        with self.connect() as connection:
+            self.bind(connection, query)
+            yield connection.execute(query.text, query.values)
+
+
+@dataclass(frozen=True)
+class Engines:
+    local: DuckDB
+    rows: Engine
+    scratch: Path
+
+
+_engines: ContextVar[Engines] = ContextVar("engines")
+
+
+@contextmanager
+def workspace(scratch: Path, memory_limit: str | None = None, rows: Engine | None = None) -> Iterator[None]:
+    """Give the queries made inside a place to spill and write. `rows` replaces DuckDB for row-level steps."""
+    local = DuckDB(scratch / "spill", memory_limit)
+    token = _engines.set(Engines(local, rows or local, scratch))
+    try:
+        yield
+    finally:
+        _engines.reset(token)
+
+
+def connect() -> duckdb.DuckDBPyConnection:
+    """A connection under the run's limits, for work that takes more than one statement."""
+    return _engines.get().local.connect()
+
+
+def scratch_path(suffix: str = "") -> Path:
+    """A new name in the run's scratch folder, which is emptied when the run ends."""
+    return _engines.get().scratch / f"{uuid4().hex}{suffix}"
+
+
+def quoted(identifier: str) -> str:
+    """A user's column name, safe to stand in SQL."""
+    return '"' + identifier.replace('"', '""') + '"'
