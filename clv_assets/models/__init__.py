@@ -1,5 +1,6 @@
 """Estimators: tables in, numbers out. Time is in days throughout."""
 
+from clv_assets.models.bg_bb import BetaGeoBetaBinomial
 from clv_assets.models.bg_nbd import BetaGeoNBD
 from clv_assets.models.errors import InvalidCustomer, ModelWarning, NotEnoughData, ShortHistoryWarning
 from clv_assets.models.gamma_gamma import GammaGamma
@@ -9,6 +10,7 @@ from clv_assets.models.pareto_nbd import ParetoNBD
 from clv_assets.models.value import lifetime_value
 
 __all__ = [
+    "BetaGeoBetaBinomial",
     "BetaGeoNBD",
     "GammaGamma",
     "InvalidCustomer",

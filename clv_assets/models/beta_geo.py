@@ -14,6 +14,7 @@ from clv_assets.models.beta_geo_forecast import purchases_while_alive
 from clv_assets.models.histories import Histories, Parameter, at, distinct_rows
 from clv_assets.models.optimize import LOG_SCALE_BOUNDS, LOG_SHAPE_BOUNDS
 from clv_assets.models.purchase_model import PurchaseModel
+from clv_assets.models.simulation import purchase_times
 
 
 class BetaGeoFamily(PurchaseModel):
@@ -82,10 +83,10 @@ class BetaGeoFamily(PurchaseModel):
             total = part if total is None else np.add(total, part, out=total)
         return np.asarray(total)
 
-    def _p_at_least(self, histories: Histories, days: float, purchases: int) -> np.ndarray:
+    def _p_at_least(self, histories: Histories, days: Parameter, purchases: int) -> np.ndarray:
         r, alpha, a, b = params = self._individual(histories)
-        rows, place = distinct_rows(histories.frequency, b, alpha, histories.age)
-        frequency, share = histories.frequency[rows], days / (at(alpha, rows) + histories.age[rows] + days)
+        rows, place = distinct_rows(histories.frequency, b, alpha, histories.age, days)
+        frequency, share = histories.frequency[rows], (days / (alpha + histories.age + days))[rows]
         survived = at(b, rows) + frequency + self.drops_out_at_first
         stays = np.prod([(survived + n) / (a + survived + n) for n in range(purchases - 1)], axis=0)
         total = np.zeros(len(histories))
@@ -93,3 +94,9 @@ class BetaGeoFamily(PurchaseModel):
             gets_there = betainc(purchases * self.k_ - stage, r + self.k_ * frequency + stage, share)
             total += chance * (stays * gets_there)[place]
         return np.minimum(total, 1)
+
+    def _draw(self, newcomers: Histories, days: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+        r, alpha, a, b = self._individual(newcomers)
+        stages = rng.poisson(rng.gamma(r, 1 / alpha, len(days)) * days)
+        most = rng.geometric(np.maximum(rng.beta(a, b, len(days)), 1e-15)) - self.drops_out_at_first
+        return purchase_times(days, stages, np.minimum(stages // self.k_, most), self.k_, rng)

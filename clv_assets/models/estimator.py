@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from clv_assets.models.errors import ModelWarning
+from clv_assets.models.lifetimes_export import as_fitter
 
 Z_95 = 1.959963984540054
 
@@ -80,6 +81,10 @@ class Estimator:
     @classmethod
     def load(cls, path: str | Path) -> Self:
         return cls.from_json(Path(path).read_text(encoding="utf-8"))
+
+    def to_lifetimes(self, rfm: pd.DataFrame | None = None) -> Any:
+        """The lifetimes fitter with these parameters. Its plots also need the customers: pass `rfm` for those."""
+        return as_fitter(self, rfm)
 
     def __repr__(self) -> str:
         values = getattr(self, "params_", {})

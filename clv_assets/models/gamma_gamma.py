@@ -66,6 +66,14 @@ class GammaGamma(Estimator):
     def predict(self, rfm: pd.DataFrame) -> pd.DataFrame:
         return self.expected_spend(rfm).to_frame()
 
+    def simulate(self, rfm: pd.DataFrame, seed: int = 0) -> pd.DataFrame:
+        """`rfm` with `monetary_value` and `mean_purchase_value` drawn for its numbers of purchases."""
+        rng, repeats, (p, q, gamma) = np.random.default_rng(seed), counts(rfm, "frequency"), self.params_
+        scale = (rng.random(len(rfm)) < self.paying_share_) * gamma / np.maximum(rng.gamma(q, size=len(rfm)), 1e-100)
+        first, later = rng.gamma(p, scale), rng.gamma(p * repeats, scale)
+        monetary_value = later / np.where(repeats > 0, repeats, np.nan)
+        return rfm.assign(monetary_value=monetary_value, mean_purchase_value=(first + later) / (repeats + 1))
+
     def _read(self, rfm: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
         """How many purchases of known value each customer made, and their mean. Both are 0 where there is none."""
         column = "mean_purchase_value" if self.first_orders else "monetary_value"

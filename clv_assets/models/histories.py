@@ -56,12 +56,13 @@ class Histories:
     weight: np.ndarray
 
     @classmethod
-    def read(cls, rfm: pd.DataFrame, covariates: Sequence[str] = ()) -> tuple["Histories", np.ndarray]:
+    def read(cls, rfm: pd.DataFrame, covariates: Sequence[str], unit: str) -> tuple["Histories", np.ndarray]:
         """The distinct histories in a checked table, sorted, and each customer's row among them."""
-        frequency, recency, age = counts(rfm, "frequency"), numbers(rfm, "recency_days"), numbers(rfm, "age_days")
-        refuse(rfm, (recency < 0) | (recency > age), "recency must lie between 0 and age", "recency_days", "age_days")
+        recency_name, age_name = f"recency_{unit}", f"age_{unit}"
+        frequency, recency, age = counts(rfm, "frequency"), numbers(rfm, recency_name), numbers(rfm, age_name)
+        refuse(rfm, (recency < 0) | (recency > age), "recency must lie between 0 and age", recency_name, age_name)
         rule = "recency runs from the first purchase to the last, so it is 0 without a repeat purchase"
-        refuse(rfm, (frequency == 0) & (recency > 0), rule, "frequency", "recency_days")
+        refuse(rfm, (frequency == 0) & (recency > 0), rule, "frequency", recency_name)
         columns = [numbers(rfm, name) for name in covariates]
         rows, place = distinct_rows(frequency, age, recency, *columns)
         values = np.array([column[rows] for column in columns]).reshape(len(columns), len(rows)).T

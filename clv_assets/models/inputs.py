@@ -43,3 +43,7 @@ def durations(days: ArrayLike) -> np.ndarray:
     if values.ndim != 1 or not (np.isfinite(values) & (values >= 0)).all():
         raise ValueError(f"The time ahead must be finite and 0 or more, not {days}.")
     return values
+
+
+def duration(days: float) -> float:
+    return durations([days]).item()

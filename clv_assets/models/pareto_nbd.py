@@ -8,6 +8,7 @@ from clv_assets.models.histories import Histories, Parameter, at, distinct_rows
 from clv_assets.models.optimize import LOG_SCALE_BOUNDS, LOG_SHAPE_BOUNDS
 from clv_assets.models.pareto_integral import NEGLIGIBLE, decay_integrals
 from clv_assets.models.purchase_model import PurchaseModel
+from clv_assets.models.simulation import purchase_times
 
 _ARRIVAL_RULE = leggauss(80)
 
@@ -63,20 +64,28 @@ class ParetoNBD(PurchaseModel):
         rate = self._p_alive(histories) * (r + histories.frequency) / (alpha + histories.age)
         return np.multiply(result.T, rate, out=result.T).T
 
-    def _p_at_least(self, histories: Histories, days: float, purchases: int) -> np.ndarray:
+    def _p_at_least(self, histories: Histories, days: Parameter, purchases: int) -> np.ndarray:
         r, alpha, s, beta = self._individual(histories)
-        rows, place = distinct_rows(histories.frequency, histories.age, alpha, beta)
+        rows, place = distinct_rows(histories.frequency, histories.age, alpha, beta, days)
         shape, age = r + histories.frequency[rows], histories.age[rows]
         buying, living = at(alpha, rows) + age, at(beta, rows) + age
-        if purchases == 1 or days == 0:
+        days = at(days, rows)
+        if purchases == 1:
             chance = shape / buying * decay_integrals(days, buying, shape + 1, living, s)[0]
         else:
             chance = _arrives_alive(purchases, days, shape, buying, float(s), living)
         return self._p_alive(histories) * np.minimum(chance, 1)[place]
 
+    def _draw(self, newcomers: Histories, days: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+        r, alpha, s, beta = self._individual(newcomers)
+        dropout_rate = np.maximum(rng.gamma(s, 1 / beta, len(days)), 1e-100)
+        window = np.minimum(days, rng.exponential(1 / dropout_rate))
+        purchases = rng.poisson(rng.gamma(r, 1 / alpha, len(days)) * window)
+        return purchase_times(window, purchases, purchases, 1, rng)
+
 
 def _arrives_alive(
-    n: int, days: float, shape: np.ndarray, buying: np.ndarray, s: float, living: np.ndarray
+    n: int, days: Parameter, shape: np.ndarray, buying: np.ndarray, s: float, living: np.ndarray
 ) -> np.ndarray:
     """The chance that the n-th purchase falls within `days` and before dropout, integrated over its log time."""
     rows, place = distinct_rows(shape)
@@ -84,7 +93,7 @@ def _arrives_alive(
     early = np.minimum(betaincinv(n, shape[rows], 1e-12), 1 - 1e-15)[place]
     late = np.maximum(betaincinv(shape[rows], n, 1e-12), 1e-100)[place]
     latest = np.minimum(buying * (1 - late) / late, living * np.expm1(min(NEGLIGIBLE / s, 100)))
-    high = np.log(np.minimum(latest, days) / buying)
+    high = np.log(np.maximum(np.minimum(latest, days) / buying, 1e-300))
     low = np.minimum(np.log(early / (1 - early)), high)
     total, log_norm = np.zeros(len(shape)), betaln(n, shape)
     for node, weight in zip(*_ARRIVAL_RULE, strict=True):
