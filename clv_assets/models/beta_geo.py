@@ -62,7 +62,8 @@ class BetaGeoFamily(PurchaseModel):
         return values, [r * by_r, alpha * by_alpha, gone - a * by_both, b * by_b]
 
     def _search_space(self, gap: float) -> tuple[list[np.ndarray], np.ndarray]:
-        starts = [np.log([1, gap / self.k_ / 2, 1, 3]), np.log([0.5, gap / self.k_ / 2, 0.2, 10])]
+        # The likelihood can have a second peak where a few leave at once and the rest stay, which the last start finds.
+        starts = [np.log([r, gap / self.k_ / 2, a, b]) for r, a, b in [(1, 1, 3), (0.5, 0.2, 10), (1, 0.01, 0.05)]]
         return starts, np.array([LOG_SHAPE_BOUNDS, np.log(gap) + LOG_SCALE_BOUNDS, LOG_SHAPE_BOUNDS, LOG_SHAPE_BOUNDS])
 
     def _p_alive(self, histories: Histories) -> np.ndarray:

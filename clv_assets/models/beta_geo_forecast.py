@@ -25,7 +25,7 @@ def purchases_while_alive(
     pace = np.maximum(shape, 1) / elapsed
     longest = np.full(len(groups), 1e-3)
     np.maximum.at(longest, group, np.log1p(pace * days.max(initial=0)))
-    degree = int(10 + (2 + k) * longest.max(initial=0))
+    degree = int(14 + (2.5 + 1.5 * k) * longest.max(initial=0))
     if len(groups) * degree >= len(shape) * len(days):
         return _integrate(shape, a, b, days / elapsed[:, None], k, stage)
 

@@ -1,5 +1,4 @@
-from dataclasses import replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -9,7 +8,7 @@ from clv_assets.models.errors import NotEnoughData
 from clv_assets.models.estimator import Estimator
 from clv_assets.models.histories import distinct_rows
 from clv_assets.models.inputs import counts, numbers, refuse
-from clv_assets.models.optimize import LOG_SCALE_BOUNDS, LOG_SHAPE_BOUNDS, SAMPLE_ROWS, Loss, Optimum, maximize
+from clv_assets.models.optimize import LOG_SCALE_BOUNDS, LOG_SHAPE_BOUNDS, SAMPLE_ROWS, Loss, maximize
 
 MEAN_TOLERANCE = 1.1  # the factor by which the fitted mean spend may differ from the observed one
 
@@ -24,9 +23,10 @@ class GammaGamma(Estimator):
     name = "gamma_gamma"
     parameters = ("p", "q", "gamma")
     settings = ("first_orders",)
-    learnt = ("paying_share_", "frequency_correlation_")
+    learnt = ("paying_share_", "held_mean_", "frequency_correlation_")
 
     paying_share_ = 1.0  # a gamma cannot be 0, so customers whose orders were all free or refunded are counted apart
+    held_mean_: float | None = None  # the observed mean spend, where forecasts use it in place of the fitted one
     frequency_correlation_ = 0.0  # between number of purchases and mean spend; the model assumes none
 
     def __init__(self, first_orders: bool = False) -> None:
@@ -39,7 +39,7 @@ class GammaGamma(Estimator):
             raise NotEnoughData(f"None of the {len(rfm):,} customers has a {kind} with an amount to learn spend from.")
         self.customers_, self.notes_ = int(np.count_nonzero(orders)), []
         orders, spend = _sorted(orders[spend > 0], spend[spend > 0])
-        self.paying_share_, self.frequency_correlation_ = len(spend) / self.customers_, 0.0
+        self.paying_share_, self.held_mean_, self.frequency_correlation_ = len(spend) / self.customers_, None, 0.0
         if len(spend) and np.ptp(spend) > 1e-9 * spend[0]:
             self._estimate(orders, spend)
         else:  # one price: the likelihood has no maximum, and in its limit everyone spends that price
@@ -52,8 +52,10 @@ class GammaGamma(Estimator):
         """The expected value of each of a customer's future purchases."""
         orders, spend = self._read(rfm)
         p, q, gamma = self.params_
-        if q > 1:
-            expected = p * (self.paying_share_ * gamma + orders * spend) / (p * orders + q - 1)
+        # The weight of the population's mean, p gamma / (q - 1), against p for each of a customer's own purchases.
+        prior = p * gamma / self.held_mean_ if self.held_mean_ else q - 1
+        if prior > 0:
+            expected = p * (self.paying_share_ * gamma + orders * spend) / (p * orders + prior)
         else:  # only from_params gives this: the population has no mean to shrink towards, so use those observed
             expected = np.where(orders > 0, spend, spend[orders > 0].mean() if orders.any() else p * gamma / q)
         return pd.Series(expected, rfm.index, name="expected_spend")
@@ -74,6 +76,14 @@ class GammaGamma(Estimator):
         monetary_value = later / np.where(repeats > 0, repeats, np.nan)
         return rfm.assign(monetary_value=monetary_value, mean_purchase_value=(first + later) / (repeats + 1))
 
+    def to_lifetimes(self, rfm: pd.DataFrame | None = None) -> Any:
+        """lifetimes knows neither free orders nor a held mean, so those are folded into q and v: it predicts alike."""
+        fitter, (p, _, gamma) = super().to_lifetimes(rfm), self.params_
+        fitter.params_["v"] *= self.paying_share_
+        if self.held_mean_:
+            fitter.params_["q"] = 1 + p * gamma / self.held_mean_
+        return fitter
+
     def _read(self, rfm: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
         """How many purchases of known value each customer made, and their mean. Both are 0 where there is none."""
         column = "mean_purchase_value" if self.first_orders else "monetary_value"
@@ -89,14 +99,13 @@ class GammaGamma(Estimator):
         starts = [np.array([np.log(p), np.log(q), typical + np.log(q / p)]) for p, q in [(2, 4), (10, 1.5)]]
         bounds = np.array([LOG_SHAPE_BOUNDS, LOG_SHAPE_BOUNDS, typical + LOG_SCALE_BOUNDS])
         optimum = maximize(loss, starts, bounds, size, sample)
-        p, q, gamma = np.exp(optimum.point)
+        p, q, gamma = estimates = np.exp(optimum.point)
         if q <= 1 or abs(np.log(p * gamma / (q - 1) / mean)) > np.log(MEAN_TOLERANCE):
-            optimum = _fit_with_mean(loss, sample, mean, size)
+            self.held_mean_ = float(mean)
             self._note(
                 f"The best-fitting spend curve (q = {q:.3g}) misses the observed mean of {mean:,.2f} by over 10%, as "
-                "happens when a few customers spend far more than the rest. The fit was held to that mean."
+                "happens when a few customers spend far more than the rest. Forecasts are held to that mean."
             )
-        estimates = np.exp(optimum.point)
         self._set_parameters(estimates, estimates * np.sqrt(np.diag(optimum.covariance)))
         self.log_likelihood_, self.converged_ = float(optimum.log_likelihood), optimum.converged
         self.frequency_correlation_ = float(np.corrcoef(orders, spend)[0, 1]) if np.ptp(orders) else 0.0
@@ -123,27 +132,6 @@ def spend_loss(orders: np.ndarray, spend: np.ndarray) -> Loss:
         return float(-value), -np.array([by_p, by_q, by_gamma])
 
     return loss
-
-
-def _fit_with_mean(loss: Loss, sample: Loss | None, mean: float, size: int) -> Optimum:
-    """The best fit among those whose mean, p gamma / (q - 1), is `mean`: a search over log p and log(q - 1)."""
-
-    def expand(point: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        excess = np.exp(point[1])
-        full = np.array([point[0], np.log1p(excess), np.log(mean) + point[1] - point[0]])
-        return full, np.array([[1, 0], [0, excess / (1 + excess)], [-1, 1]])
-
-    def held(free: Loss) -> Loss:
-        def held_loss(point: np.ndarray) -> tuple[float, np.ndarray]:
-            full, jacobian = expand(point)
-            value, gradient = free(full)
-            return value, gradient @ jacobian
-
-        return held_loss
-
-    optimum = maximize(held(loss), [np.zeros(2)], np.array([LOG_SHAPE_BOUNDS] * 2), size, sample and held(sample))
-    full, jacobian = expand(optimum.point)
-    return replace(optimum, point=full, covariance=jacobian @ optimum.covariance @ jacobian.T)
 
 
 def _sorted(orders: np.ndarray, spend: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -77,7 +77,7 @@ class Histories:
     def __len__(self) -> int:
         return len(self.frequency)
 
-    def take(self, rows: np.ndarray, weight: np.ndarray) -> "Histories":
+    def take(self, rows: np.ndarray | slice, weight: np.ndarray) -> "Histories":
         return Histories(self.frequency[rows], self.recency[rows], self.age[rows], self.covariates[rows], weight)
 
     @cached_property

@@ -41,7 +41,7 @@ def durations(days: ArrayLike) -> np.ndarray:
     """One or more lengths of time, as a vector."""
     values = np.atleast_1d(np.asarray(days, dtype=float))
     if values.ndim != 1 or not (np.isfinite(values) & (values >= 0)).all():
-        raise ValueError(f"The time ahead must be finite and 0 or more, not {days}.")
+        raise ValueError(f"The time ahead must be finite and 0 or more, not {values.squeeze()}.")
     return values
 
 

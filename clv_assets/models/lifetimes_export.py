@@ -24,7 +24,7 @@ def as_fitter(model: "Estimator", rfm: pd.DataFrame | None) -> Any:
 
     fitter = getattr(lifetimes, FITTERS[model.name])()
     summary = model.summary().rename({"gamma": "v"} if model.name == "gamma_gamma" else {}).rename_axis(None)
-    fitter.params_, fitter.standard_errors_ = summary.estimate, summary.std_error
+    fitter.params_, fitter.standard_errors_ = summary.estimate.copy(), summary.std_error
     fitter.confidence_intervals_ = pd.DataFrame({"lower 95% bound": summary.ci_low, "upper 95% bound": summary.ci_high})
     if rfm is not None:
         fitter.data = rfm.rename(columns=COLUMNS).assign(weights=1)
@@ -32,5 +32,5 @@ def as_fitter(model: "Estimator", rfm: pd.DataFrame | None) -> Any:
         fitter.predict = fitter.conditional_expected_number_of_purchases_up_to_time
         if rfm is not None:
             ages = rfm[f"age_{model.unit}"].to_numpy() * model.period_days
-            fitter.generate_new_data = lambda size=len(rfm): model.simulate(size, ages[:size]).rename(columns=COLUMNS)
+            fitter.generate_new_data = lambda size=1: model.simulate(size, ages[:size]).rename(columns=COLUMNS)
     return fitter

@@ -15,31 +15,33 @@ from clv_assets.models.optimize import SAMPLE_ROWS, Loss, Optimum, maximize
 # Each row's log-likelihood, and its derivatives by the logarithms of the four parameters.
 Likelihood = Callable[[Sequence[Parameter], Histories], tuple[np.ndarray, Sequence[np.ndarray]]]
 PURCHASING, DROPOUT = 1, 3
-LARGEST_EFFECT = 25  # on the log scale; keeps a covariate far outside the fitted range from overflowing
+LARGEST_EFFECT = 25  # of one covariate, on the log scale; reached where it separates buyers from the rest entirely
+BLOCK_ROWS = 8192  # few enough to stay in the processor's cache, which halves the time
 
 
 def individual_parameters(base: np.ndarray, coefficients: np.ndarray, covariates: np.ndarray) -> list[Parameter]:
     params: list[Parameter] = [float(value) for value in base]
     if len(coefficients):
         for scale, effects in zip((PURCHASING, DROPOUT), coefficients.reshape(2, -1), strict=True):
-            params[scale] = base[scale] * np.exp(-covariates @ effects)
+            params[scale] = base[scale] * np.exp(np.clip(-covariates @ effects, -100, 100))
     return params
 
 
 def mean_loss(likelihood: Likelihood, histories: Histories) -> Loss:
     """The loss at a point made of the four log parameters, then the purchasing and the dropout coefficients."""
     share = histories.weight / histories.weight.sum()
+    spans = [slice(start, start + BLOCK_ROWS) for start in range(0, len(histories), BLOCK_ROWS)]
+    blocks = [histories.take(rows, share[rows]) for rows in spans]
 
     def loss(point: np.ndarray) -> tuple[float, np.ndarray]:
-        values, slopes = likelihood(
-            individual_parameters(np.exp(point[:4]), point[4:], histories.covariates), histories
-        )
-        gradient = [-share @ slope for slope in slopes]
-        if len(point) > 4:
-            gradient += [
-                value for scale in (PURCHASING, DROPOUT) for value in share * slopes[scale] @ histories.covariates
-            ]
-        return float(-share @ values), np.array(gradient)
+        value, gradient = 0.0, np.zeros(len(point))
+        for block in blocks:
+            values, slopes = likelihood(individual_parameters(np.exp(point[:4]), point[4:], block.covariates), block)
+            value -= block.weight @ values
+            gradient[:4] -= [block.weight @ slope for slope in slopes]
+            if len(point) > 4:
+                gradient[4:] += (block.weight * [slopes[PURCHASING], slopes[DROPOUT]] @ block.covariates).ravel()
+        return value, gradient
 
     return loss
 
@@ -60,7 +62,7 @@ def fit_likelihood(
         [np.concatenate([start, 0 * limits]) for start in starts],
         np.vstack([bounds, np.column_stack([-limits, limits])]),
         histories.weight.sum(),
-        sample and mean_loss(likelihood, sample),
+        mean_loss(likelihood, sample) if sample else None,
     )
     return _in_own_units(optimum, centre, spread, used), used
 

@@ -47,7 +47,7 @@ class ModifiedBetaGeoCNBD(BetaGeoFamily):
             trial.k_ = k
             used = BetaGeoFamily._estimate(trial, rfm, histories)
             # The gaps enter through a factor free of the four parameters, which matters only for comparing k.
-            likelihood = float(trial.log_likelihood_ + (k - 1) * log_gaps - repeats * gammaln(k))
+            likelihood = float((k - 1) * log_gaps - repeats * gammaln(k) + trial.log_likelihood_)
             if likelihood <= best_likelihood:
                 break
             best, best_likelihood = trial, likelihood

@@ -44,7 +44,7 @@ class ParetoNBD(PurchaseModel):
         ]
 
     def _search_space(self, gap: float) -> tuple[list[np.ndarray], np.ndarray]:
-        starts = [np.log([1, gap / 2, 1, 3 * gap]), np.log([0.5, gap / 2, 0.1, gap / 2])]
+        starts = [np.log([r, gap / 2, s, gap * beta]) for r, s, beta in [(1, 1, 3), (0.5, 0.1, 0.5), (1, 0.02, 1e-3)]]
         return starts, np.array([LOG_SHAPE_BOUNDS, np.log(gap) + LOG_SCALE_BOUNDS] * 2)
 
     def _p_alive(self, histories: Histories) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import ClassVar, Self
+from typing import ClassVar, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -16,8 +16,8 @@ from clv_assets.models.likelihood import fit_likelihood, individual_parameters
 from clv_assets.models.simulation import summarize_repeats
 from clv_assets.models.value import DAYS_PER_MONTH
 
-FEWEST_REPEAT_BUYERS = 2
-Profiles = Mapping[str, ArrayLike] | pd.DataFrame | None
+FEWEST_REPEAT_BUYERS, FEW_REPEAT_BUYERS = 2, 30
+Profiles: TypeAlias = Mapping[str, ArrayLike] | pd.DataFrame | None
 
 
 class PurchaseModel(Estimator, ABC):
@@ -38,7 +38,7 @@ class PurchaseModel(Estimator, ABC):
         if repeat_buyers < FEWEST_REPEAT_BUYERS:
             raise NotEnoughData(
                 f"{repeat_buyers} of {len(rfm):,} customers bought again. A purchase model needs at least "
-                f"{FEWEST_REPEAT_BUYERS} who did, and about 100 to be dependable."
+                f"{FEWEST_REPEAT_BUYERS} who did, and {FEW_REPEAT_BUYERS} or more to be of much use."
             )
         used = self._estimate(rfm, histories)
         means = np.average(histories.covariates, axis=0, weights=histories.weight)
@@ -162,6 +162,8 @@ class PurchaseModel(Estimator, ABC):
         if not self.converged_:
             self._note("The likelihood was still rising when the search ended. Check this model against a holdout.")
         repeaters = histories.weight * (histories.frequency > 0)
+        if repeaters.sum() < FEW_REPEAT_BUYERS:
+            self._note(f"Only {repeaters.sum():.0f} customers bought again, so the forecasts are rough.")
         watched = np.average(histories.age, weights=repeaters)
         gap = repeaters @ histories.recency / (repeaters @ histories.frequency)
         if watched < 3 * gap:
