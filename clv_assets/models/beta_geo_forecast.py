@@ -20,27 +20,47 @@ def purchases_while_alive(
     shape: np.ndarray, elapsed: np.ndarray, a: float, b: np.ndarray, days: np.ndarray, k: int, stage: int
 ) -> np.ndarray:
     """(rows, days) for a rate from Gamma(shape, elapsed) and dropout from Beta(a, b), with `stage` of k passed."""
-    groups, group = distinct_rows(shape, b)
-    # Within a group the answer is one smooth function of `reach`, so a few exact values give all the rest.
-    pace = np.maximum(shape, 1) / elapsed
-    longest = np.full(len(groups), 1e-3)
-    np.maximum.at(longest, group, np.log1p(pace * days.max(initial=0)))
-    degree = int(14 + (2.5 + 1.5 * k) * longest.max(initial=0))
-    if len(groups) * degree >= len(shape) * len(days):
+    groups, group = distinct_rows(shape)
+    # For one shape the answer is smooth in log(1 + reach) and log b, so exact values on a small grid give all the rest.
+    pace, log_b = np.maximum(shape, 1) / elapsed, np.log(b)
+    longest = np.maximum(_largest(np.log1p(pace * days.max(initial=0)), group, len(groups)), 1e-3)
+    lowest = -_largest(-log_b, group, len(groups))
+    spread = _largest(log_b, group, len(groups)) - lowest
+    times = chebyshev.chebpts1(int(15 + (2.5 + 1.5 * k) * longest.max(initial=0)))
+    levels = chebyshev.chebpts1(int(7 + 3 * spread.max()) if spread.any() else 1)
+    if len(groups) * len(levels) * len(times) >= len(shape) * len(days):
         return _integrate(shape, a, b, days / elapsed[:, None], k, stage)
 
-    points = chebyshev.chebpts1(degree + 1)
-    reach = np.expm1(np.outer(longest, (points + 1) / 2))
-    exact = _integrate(shape[groups], a, b[groups], reach / np.maximum(shape[groups], 1)[:, None], k, stage)
-    coefficients = np.linalg.solve(chebyshev.chebvander(points, degree), (exact / reach).T)
+    grid_shape = np.repeat(shape[groups], len(levels))
+    grid_b = np.exp(lowest[:, None] + np.outer(spread, (levels + 1) / 2)).ravel()
+    reach = np.repeat(np.expm1(np.outer(longest, (times + 1) / 2)), len(levels), axis=0)
+    exact = _integrate(grid_shape, a, grid_b, reach / np.maximum(grid_shape, 1)[:, None], k, stage) / reach
+    series = _to_series(levels) @ exact.reshape(len(groups), len(levels), -1) @ _to_series(times).T
+    level = 2 * (log_b - lowest[group]) / np.maximum(spread, 1e-300)[group] - 1
+
     result = np.empty((len(shape), len(days)))
-    step = _BLOCK // len(days) + 1
+    step = _BLOCK // max(len(days), len(times)) + 1
     for start in range(0, len(shape), step):
         rows = slice(start, start + step)
+        own = np.einsum(
+            "rl,rlt->tr", chebyshev.chebvander(level[rows], len(levels) - 1), series[group[rows]], order="C"
+        )
         reach = np.outer(days, pace[rows])
         position = np.log1p(reach) * (2 / longest[group[rows]]) - 1
-        result[rows] = (reach * chebyshev.chebval(position, coefficients[:, group[rows]], tensor=False)).T
+        result[rows] = (reach * chebyshev.chebval(position, own, tensor=False)).T
     return np.maximum(result, 0, out=result)
+
+
+def _largest(values: np.ndarray, group: np.ndarray, groups: int) -> np.ndarray:
+    largest = np.full(groups, -np.inf)
+    np.maximum.at(largest, group, values)
+    return largest
+
+
+def _to_series(points: np.ndarray) -> np.ndarray:
+    """The matrix that turns values at Chebyshev points into the coefficients of their series."""
+    basis = chebyshev.chebvander(points, len(points) - 1).T
+    return basis / (basis**2).sum(axis=1, keepdims=True)
 
 
 def _integrate(shape: np.ndarray, a: float, b: np.ndarray, ahead: np.ndarray, k: int, stage: int) -> np.ndarray:
@@ -62,7 +82,8 @@ def _beta_rule(a: float, b: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     log_p, log_stay = np.minimum(logit, 0) - shared, np.minimum(-logit, 0) - shared
     log_weights = a * log_p + b * log_stay + _LOG_WIDTHS
     weights = np.exp(np.maximum(log_weights - log_weights.max(axis=1, keepdims=True), -200))
-    return log_stay, weights / weights.sum(axis=1, keepdims=True)
+    matter = weights.max(axis=0) > 1e-18
+    return log_stay[:, matter], (weights / weights.sum(axis=1, keepdims=True))[:, matter]
 
 
 def _given_dropout(shape: np.ndarray, ahead: np.ndarray, log_stay: np.ndarray, k: int, stage: int) -> np.ndarray:
@@ -76,7 +97,12 @@ def _given_dropout(shape: np.ndarray, ahead: np.ndarray, log_stay: np.ndarray, k
     rest = -np.expm1(log_root)
     total = np.expm1(stage * log_root - shape * np.log1p(ahead * rest)) * (np.exp(log_root) / -rest)
     for turn in range(1, k // 2 + 1):
-        root = -np.exp(log_root) if 2 * turn == k else np.exp(log_root + 2j * np.pi * turn / k)
-        term = root / (1 - root) * (1 - root**stage * np.exp(-shape * np.log1p(ahead * (1 - root))))
-        total += term.real * (1 if 2 * turn == k else 2)  # the other roots are these ones' conjugates
+        angle = 2 * np.pi * turn / k
+        root = np.exp(log_root + 1j * angle)
+        factor = root / (1 - root) * (1 if 2 * turn == k else 2)  # the other roots are these ones' conjugates
+        # factor (1 - root^stage (1 + ahead (1 - root))^-shape), in real numbers, which are several times quicker.
+        along, across = ahead * (1 - root.real), ahead * -root.imag
+        size = np.exp(stage * log_root - shape / 2 * np.log1p(along * (2 + along) + across * across))
+        phase = np.angle(factor) + stage * angle - shape * np.arctan2(across, 1 + along)
+        total += factor.real - np.abs(factor) * size * np.cos(phase)
     return total / (k * np.exp(log_stay))
