@@ -45,7 +45,7 @@ class Project(Settings):
     brand: Brand | None = None
     acquisition: Acquisition = Acquisition()
     valuation: Valuation | None = None
-    deals: list[Deal] = []
+    deals: list[Deal] = Field([])
     retention_offer: RetentionOffer | None = None
     schedule: Schedule = Schedule()
 
@@ -75,6 +75,11 @@ def load_project(path: str | Path, *, as_of: str | date | None = None, date_form
         for section in ("transactions", "subscriptions"):
             if isinstance(values.get(section), dict):
                 values[section]["date_format"] = date_format
+    return validated(values, path)
+
+
+def validated(values: dict[str, Any], path: Path) -> Project:
+    """The project with these settings. `path` names them in messages, and relative paths start beside it."""
     try:
         return Project.model_validate(values, context={"folder": path.parent})
     except ValidationError as error:

@@ -41,6 +41,11 @@ class Table:
     def df(self) -> pd.DataFrame:
         return Query("SELECT * FROM stored", stored=self).df()
 
+    def relation(self, connection: duckdb.DuckDBPyConnection) -> duckdb.DuckDBPyRelation:
+        # The path is to be read as it is: it is no pattern, and names no partitions.
+        files = [re.sub(r"([*?\[])", r"[\1]", file) for file in self.files]
+        return connection.read_parquet(files, hive_partitioning=False, union_by_name=len(files) > 1)
+
 
 class Query:
     """A statement that has not run yet.
@@ -114,17 +119,16 @@ class DuckDB:
                 connection.register(name, source)
             else:
                 stored = source.table() if isinstance(source, Query) else source
-                # The path is ours to read as it is: not a pattern, and not a set of partitions.
-                files = [re.sub(r"([*?\[])", r"[\1]", file) for file in stored.files]
-                connection.register(name, connection.read_parquet(files, hive_partitioning=False))
+                connection.register(name, stored.relation(connection))
 
     def df(self, query: Query) -> pd.DataFrame:
         with self._executed(query) as result:
             return result.df()
 
     def arrow(self, query: Query) -> pa.Table:
-        with self._executed(query) as result:
-            return result.to_arrow_table()
+        with self.connect() as connection:
+            self.bind(connection, query)
+            return connection.sql(query.text, params=query.values).to_arrow_table()
 
     def write(self, query: Query, path: Path) -> None:
         with self.connect() as connection:

@@ -1,0 +1,25 @@
+"""Dagster's own store, inside the output folder."""
+
+from pathlib import Path
+
+SETTINGS = """\
+telemetry:
+  enabled: false
+concurrency:
+  runs:
+    max_concurrent_runs: 1
+retention:
+  schedule:
+    purge_after_days: 90
+  sensor:
+    purge_after_days: 7
+"""
+
+
+def dagster_home(out: Path) -> Path:
+    """With DAGSTER_HOME set, Dagster reads only the settings there. Users may edit them."""
+    home = out / "dagster"
+    home.mkdir(parents=True, exist_ok=True)
+    if not (settings := home / "dagster.yaml").exists():
+        settings.write_text(SETTINGS)
+    return home

@@ -1,0 +1,1 @@
+"""From order lines to purchases, refunds and the RFM table."""

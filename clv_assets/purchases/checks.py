@@ -1,0 +1,32 @@
+"""What must hold of purchases before anything is learnt from them."""
+
+from clv_assets.core.errors import InputError
+from clv_assets.core.sql import Query, RowQuery
+from clv_assets.core.store import Store
+from clv_assets.purchases.history import SQL, History
+
+
+def require_repeat_customers(history: History) -> None:
+    count = RowQuery("SELECT count(DISTINCT customer_id) AS customers FROM purchases", purchases=history.purchases)
+    if (customers := count.row()["customers"]) == len(history.purchases):
+        raise InputError(
+            f"None of the {customers:,} customer ids has purchases on two days before {history.as_of}, so the column "
+            "probably identifies orders, not customers.\nSet customer_id under [transactions] to the column that "
+            "identifies the person. If it already does, more history is needed: some customers must have come back."
+        )
+
+
+def money_adds_up(store: Store) -> list[str]:
+    """The accepted lines, the purchases with the refunds, and the RFM table hold exactly the same money."""
+    tables = store["transactions"].tables | store["purchases"].tables | store["rfm"].tables
+    totals = Query(SQL / "money_totals.sql", **tables).row()
+    if totals["in_rfm"] is None:  # The log has no amounts.
+        return []
+    stages = {
+        "the accepted lines": totals["read_in"] - totals["too_late"],
+        "purchases and refunds": totals["purchases_and_refunds"],
+        "rfm": totals["in_rfm"] + totals["refunded_to_others"],
+    }
+    if len(set(stages.values())) == 1:
+        return []
+    return ["Money does not add up: " + ", ".join(f"{total:,} in {stage}" for stage, total in stages.items()) + "."]

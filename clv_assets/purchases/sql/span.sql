@@ -1,0 +1,3 @@
+SELECT min(day) AS first_day, max(day) AS last_day, count(amount) > 0 AS has_amounts
+FROM customer_days
+WHERE is_purchase

@@ -1,0 +1,35 @@
+"""The RFM table for a notebook."""
+
+from datetime import date
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import pandas as pd
+
+from clv_assets.core.inputs import read_transactions
+from clv_assets.core.project import validated
+from clv_assets.core.sql import Query, workspace
+from clv_assets.purchases.history import History
+
+
+def summarize(
+    transactions: pd.DataFrame | str | Path,
+    as_of: str | date | None = None,
+    *,
+    timezone: str | None = None,
+    **columns: Any,
+) -> pd.DataFrame:
+    """The `rfm` table of a DataFrame or a file, indexed by customer_id.
+
+    `as_of` is the first day of the future. `columns` takes the settings of `[transactions]`, such as
+    `customer_id="Client"` or `date_format="%d/%m/%Y"`.
+    """
+    frame = transactions if isinstance(transactions, pd.DataFrame) else None
+    source = {"path": "DataFrame" if frame is not None else str(transactions), **columns}
+    project = validated({"transactions": source, "as_of": as_of, "timezone": timezone}, Path("summarize").absolute())
+    assert project.transactions
+    with TemporaryDirectory() as scratch, workspace(Path(scratch)):
+        reading = read_transactions(project.transactions, today=project.today(), timezone=timezone, frame=frame)
+        rfm = History.from_lines(reading.rows, project.as_of, project.today()).rfm()
+        return Query("SELECT * FROM rfm ORDER BY customer_id", rfm=rfm).df().set_index("customer_id")

@@ -1,0 +1,1 @@
+"""The last asset, which alone writes results."""
