@@ -1,0 +1,92 @@
+"""Telling new customers from older ones whom the log had not yet seen, and forecasting both."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from clv_assets.valuation.trend import project_counts
+
+SETTLED = 0.9  # cohorts are true once the log reaches back far enough to recognise this share of returning customers
+GROWTH_PENALTY = (0.15 / 0.05) ** 2  # monthly counts stray by some 15%, and grow by some 5%
+
+
+@dataclass(frozen=True)
+class Arrivals:
+    first_true_cohort: int
+    closed: bool  # the log follows one cohort
+    past_unseen: np.ndarray  # of those first seen in each month, how many were probably customers before the log
+    new: np.ndarray  # for each month ahead
+    unseen: np.ndarray
+    log_covariance: np.ndarray
+
+
+def forecast_arrivals(first_seen: np.ndarray, returns: np.ndarray, opening: float, months: int) -> Arrivals:
+    """`returns[m, g]` counts the customers who bought in month m, and last before that g months earlier.
+
+    `opening` is the share of month 0 that the log covers.
+    """
+    past = len(first_seen)
+    if _is_closed(first_seen, returns.sum(axis=1)):
+        return Arrivals(0, True, np.zeros(past), np.zeros(months), np.zeros(months), np.zeros((months, months)))
+
+    whole = int(opening < 0.9 and past > 1)  # the first month that is complete, or nearly
+    recognised = _share_recognised(returns, whole, np.arange(past + months) - 1 + opening)
+    returning = returns.sum(axis=1) / recognised[:past]
+    returning[: whole + 1] = returning[min(whole + 1, past - 1)]  # too little lies behind these months to say
+    unrecognised = np.maximum(returning - returns.sum(axis=1), 0)
+    older = _share_that_predates_log(first_seen[whole:][:12], unrecognised[whole:][:12])
+    past_unseen = np.minimum(older * unrecognised, 0.9 * first_seen)
+
+    new = project_counts((first_seen - past_unseen)[whole:], months, (0.25 * past_unseen[whole:]) ** 2)
+    unseen = older * returning[-12:].mean() * (1 - recognised[past:])
+    unsettled = max(np.count_nonzero(older * (1 - recognised[:past]) > 1 - SETTLED), whole + 1) if older else 0
+    first_true = min(int(unsettled), past // 2)
+    return Arrivals(first_true, False, past_unseen, new.expected, unseen, new.log_covariance)
+
+
+def _is_closed(first_seen: np.ndarray, returning: np.ndarray) -> bool:
+    """Whether newcomers stopped, for longer than chance or an earlier pause explains, while others went on buying."""
+    arrived = np.flatnonzero(first_seen)
+    since = len(first_seen) - 1 - arrived[-1]
+    missing = since * first_seen[: arrived[-1] + 1][-3:].mean()
+    return bool(since >= np.diff(arrived).max(initial=1) and missing > 10 and returning[arrived[-1] + 1 :].any())
+
+
+def _share_recognised(returns: np.ndarray, whole: int, look_backs: np.ndarray) -> np.ndarray:
+    """The share of returning customers whose previous purchase is within each of `look_backs` months.
+
+    Long gaps can be seen only late in the log, so this is Lynden-Bell's (1971) estimate for truncated data.
+    Beyond the longest gap that can be seen, gaps thin out as they did towards it.
+    """
+    longest = len(returns) - 1 - whole
+    if longest < 2:
+        return np.ones(len(look_backs))
+    gaps = np.arange(2, longest + 1)
+    at_gap = np.array([returns[gap + whole :, gap].sum() for gap in gaps])
+    within = np.array([returns[gap + whole :, : gap + 1].sum() for gap in gaps])
+    shares = np.diff(np.cumprod(np.r_[1, (within + 1) / (within - at_gap + 1)]), prepend=0)
+
+    span = max(longest // 3, 1)
+    last, before = shares[-span:].sum(), shares[-2 * span : -span].sum()
+    decay = min((last / before) ** (1 / span), 1 - 1 / (longest + 3)) if before else 0.0
+    next_share = last * decay**span / np.sum(decay ** np.arange(span))
+    tail = next_share * decay ** np.arange(len(look_backs))
+    by_gap = np.cumsum(np.r_[shares, tail]) / (shares.sum() + next_share / (1 - decay))
+    return np.minimum(np.interp(look_backs, 1 + np.arange(len(by_gap)), by_gap), 1)
+
+
+def _share_that_predates_log(first_seen: np.ndarray, unrecognised: np.ndarray) -> float:
+    """0 for a log that began with the business, up to 1 for one cut from a long-running business.
+
+    In the second, the early months hold a fading surplus of first-seen customers, of the size that the gaps predict.
+    """
+    time = np.arange(len(first_seen)) - (len(first_seen) - 1) / 2
+
+    def misfit(share: float) -> float:
+        logs = np.log(np.maximum(first_seen - share * unrecognised, 0.1 * first_seen) + 0.5)
+        growth = time @ logs / (time @ time + GROWTH_PENALTY)
+        fitted = np.exp(logs.mean() + growth * time) + share * unrecognised
+        return float(np.sum(np.log((first_seen + 0.5) / fitted) ** 2) + GROWTH_PENALTY * growth**2)
+
+    share = float(min(np.linspace(0, 1, 11), key=misfit))
+    return share if share > 0.15 else 0.0  # a surplus so slight is chance
