@@ -2,7 +2,8 @@
 
 import re
 
-_EMAIL = re.compile(r"([^\s@\"'<>,;:(\[])[^\s@\"'<>,;:(\[]*@(?=[^\s@]+\.\w)")
+# It starts only where a word does, or a long text without an address would take quadratic time.
+_EMAIL = re.compile(r"(?<![^\s@\"<>,;:(\[])([^\s@\"<>,;:(\[])[^\s@\"<>,;:(\[]*@(?=[^\s@]+\.\w)")
 
 
 def mask_emails(text: str) -> str:

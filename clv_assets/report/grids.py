@@ -1,0 +1,64 @@
+"""A table's cells, as readers see them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import date
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api import types
+
+from clv_assets.core.privacy import mask_emails
+from clv_assets.core.sections import Grid
+
+MOST_ROWS, LONGEST_CELL, SHORT_CELL = 40, 400, 22
+
+
+@dataclass(frozen=True)
+class ShownColumn:
+    heading: str
+    style: str
+    cells: list[str]
+
+
+def shown_columns(grid: Grid, money: Callable[[float], str]) -> list[ShownColumn]:
+    columns = []
+    for name, values in grid.rows.head(MOST_ROWS).items():
+        is_number = types.is_numeric_dtype(values) and not types.is_bool_dtype(values)
+        kind = grid.formats.get(str(name), ("count" if types.is_integer_dtype(values) else "number") * is_number)
+        write = _writer(kind, values.dropna().astype(float).abs(), money) if kind else _text
+        cells = ["–" if pd.isna(value) else write(value) for value in values]
+        style = "number" if kind else "long" if any(len(cell) > SHORT_CELL for cell in cells) else "short"
+        heading = str(name).replace("_", " ")
+        columns.append(ShownColumn(heading[:1].upper() + heading[1:], style, cells))
+    return columns
+
+
+def _writer(kind: str, sizes: pd.Series, money: Callable[[float], str]) -> Callable[[Any], str]:
+    """One number of decimals for a column of money or shares, so that its digits line up."""
+    if kind == "money" and sizes.max() >= 1000:
+        return lambda value: money(round(value)).removesuffix(".00")
+    if kind == "money":
+        return lambda value: money(float(value))
+    if kind == "percent":
+        return lambda value: f"{value:z,.1%}"
+    if kind == "count":
+        return lambda value: f"{value:z,.0f}"
+    return _number
+
+
+def _number(value: float) -> str:
+    if abs(value) >= 1000:
+        return f"{value:,.0f}"
+    return f"{value:z.{4 if abs(value) >= 100 else 3}g}"
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, bool | np.bool_):
+        return "yes" if value else "no"
+    if isinstance(value, date):
+        return f"{value:%Y-%m-%d}"
+    # Masked first: an address cut short would no longer be recognised.
+    text = mask_emails(str(value))
+    return text if len(text) <= LONGEST_CELL else f"{text[:LONGEST_CELL]}…"
