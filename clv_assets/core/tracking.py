@@ -1,5 +1,6 @@
 """Each fit as an MLflow run."""
 
+import logging
 import math
 import os
 import re
@@ -20,6 +21,9 @@ from clv_assets.core.errors import InputError
 from clv_assets.core.fingerprints import data_fingerprint
 from clv_assets.core.locations import MLFLOW_PORT, local_tracking_uri
 from clv_assets.core.sql import scratch_path
+
+# MLflow announces each table that it creates and each model that it registers.
+logging.getLogger("mlflow").setLevel(logging.WARNING)
 
 
 class Tracker:
