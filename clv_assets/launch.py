@@ -1,10 +1,11 @@
 """Which project a folder's runs are of, so that the UI and the schedule run what the command line ran."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Self
 
+from clv_assets.core.folder import claim
 from clv_assets.core.project import Project, load_project
 from clv_assets.demos import DEFAULT_DEMO, write_demo
 
@@ -21,13 +22,17 @@ class Launch:
     date_format: str | None = None
 
     @classmethod
-    def last_in(cls, out: Path) -> Self:
-        """The launch that last published here, or else the demo."""
-        return cls(**json.loads((out / _FILE).read_text())) if (out / _FILE).exists() else cls()
+    def chosen(cls, source: Path | None, out: Path) -> Self:
+        """`source`, or else what last published in `out`, or else the demo."""
+        last = cls(**json.loads((out / _FILE).read_text())) if (out / _FILE).exists() else cls()
+        return last if source is None or str(source) == last.source else cls(str(source))
 
     def project(self, out: Path) -> Project:
-        path = self.source or write_demo(self.demo, out)
-        return load_project(path, as_of=self.as_of, date_format=self.date_format)
+        if not self.source:
+            claim(out)
+        return load_project(self.source or write_demo(self.demo, out), as_of=self.as_of, date_format=self.date_format)
 
     def remember(self, out: Path) -> None:
-        (out / _FILE).write_text(json.dumps(asdict(self)))
+        # Without as_of: a schedule that kept to one date would publish the same numbers every day.
+        (draft := out / f".{_FILE}").write_text(json.dumps(asdict(replace(self, as_of=None))))
+        draft.replace(out / _FILE)

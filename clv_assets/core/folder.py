@@ -1,0 +1,38 @@
+"""Whether an output folder is ours to write in."""
+
+from contextlib import suppress
+from pathlib import Path
+
+import duckdb
+
+from clv_assets.core.errors import InputError
+from clv_assets.core.locations import DATABASE, REPORT
+from clv_assets.core.results import open_database
+
+FORMAT_VERSION = 1
+MARKER = ".clv-format"
+# All that runs write. Anything else in the folder is never touched.
+_OUR_NAMES = (DATABASE, REPORT, "current", "releases", "assets", "dagster", "mlflow", "demos", "launch.json", ".scratch")
+
+
+def claim(out: Path) -> None:
+    """Mark the folder as ours, unless that would overwrite the user's files or a newer version's results."""
+    marker = out / MARKER
+    if out.exists() and not out.is_dir():
+        raise InputError(f"{out} is a file. Give --out a folder.")
+    if not marker.exists():
+        if theirs := [name for name in _OUR_NAMES if (out / name).exists() or (out / name).is_symlink()]:
+            raise InputError(
+                f"{out} holds {', '.join(theirs)}, which clv did not write and would replace. Choose another --out."
+            )
+        out.mkdir(parents=True, exist_ok=True)
+        marker.write_text(str(FORMAT_VERSION))
+    versions = [int(marker.read_text() or FORMAT_VERSION)]
+    # The marker speaks for a database that is missing, or that somebody has open for writing.
+    with suppress(InputError, duckdb.Error), open_database(out) as database:
+        versions += database.sql("SELECT coalesce(max(format_version), 0) FROM runs").fetchall()[0]
+    if max(versions) > FORMAT_VERSION:
+        raise InputError(
+            f"{out} was written by a newer clv-assets, in format {max(versions)}; this one knows format "
+            f"{FORMAT_VERSION}. Upgrade clv-assets, or choose another --out."
+        )

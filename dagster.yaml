@@ -1,0 +1,3 @@
+# For `dagster dev` in this folder. With DAGSTER_HOME set, Dagster reads the dagster.yaml there instead.
+telemetry:
+  enabled: false
