@@ -5,6 +5,8 @@ import pytest
 
 from clv_assets.core.sql import workspace
 
+pytest_plugins = ["tests.browser"]
+
 
 @pytest.fixture(scope="session")
 def need():

@@ -50,8 +50,8 @@ class Results:
 
     def value(self, statement: str | Path, /, **values: Any) -> Any:
         """The first value of the first row, or None."""
-        row = self._execute(statement, values).fetchone()
-        return row[0] if row else None
+        rows = self._execute(statement, values).fetchall()
+        return rows[0][0] if rows else None
 
     def money(self, amount: float) -> str:
         """In the project's currency, with cents only for small amounts."""
