@@ -93,3 +93,8 @@ class Section:
     blocks: Sequence[Block]
     order: int = 50
     folded: bool = False
+
+
+def in_currency(title: str, currency: str | None) -> str:
+    """The title of an axis of money."""
+    return f"{title} ({currency})" if currency else title
