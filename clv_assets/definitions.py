@@ -14,6 +14,10 @@ from clv_assets.core.store import Store
 from clv_assets.core.tracking import Tracker
 from clv_assets.forecasts.assets import DOMAIN as FORECASTS
 from clv_assets.insights.assets import DOMAIN as INSIGHTS
+from clv_assets.operations.alerts import failure_sensor
+from clv_assets.operations.assets import DOMAIN as OPERATIONS
+from clv_assets.operations.housekeeping import on_record, tidy_runs
+from clv_assets.operations.triggers import daily_schedule, input_sensor
 from clv_assets.purchase_models.assets import DOMAIN as PURCHASE_MODELS
 from clv_assets.purchases.assets import DOMAIN as PURCHASES
 from clv_assets.release.assets import release_asset
@@ -21,8 +25,10 @@ from clv_assets.release.graph import Graph
 from clv_assets.subscriptions.assets import DOMAIN as SUBSCRIPTIONS
 from clv_assets.valuation.assets import DOMAIN as VALUATION
 
-DOMAINS = (PURCHASES, PURCHASE_MODELS, FORECASTS, SUBSCRIPTIONS, BRANDS, INSIGHTS, ACQUISITION, VALUATION)
+DOMAINS = (PURCHASES, PURCHASE_MODELS, FORECASTS, SUBSCRIPTIONS, BRANDS, INSIGHTS, ACQUISITION, VALUATION, OPERATIONS)
 JOB = "clv"
+# The schedule and the sensor can both start a run. The second waits its turn.
+WAIT_SECONDS = 3600
 
 
 def build_definitions(project: Project | str | Path, out: str | Path) -> dg.Definitions:
@@ -34,33 +40,31 @@ def build_definitions(project: Project | str | Path, out: str | Path) -> dg.Defi
         assets=[*graph.assets, release_asset(graph)],
         asset_checks=[check.definition() for check in graph.checks],
         jobs=[job],
-        schedules=[_daily(project)],
+        schedules=[daily_schedule(project, JOB)],
+        sensors=[input_sensor(project, JOB), *([failure_sensor(project)] if project.alerts.webhook else [])],
         resources=_resources(project, Path(out).resolve()),
         # A process for each step would spend longer importing than working.
         executor=dg.in_process_executor,
     )
 
 
-def _daily(project: Project) -> dg.ScheduleDefinition:
-    hour, minute = map(int, project.schedule.time.split(":"))
-    return dg.ScheduleDefinition(
-        name="daily",
-        job_name=JOB,
-        cron_schedule=f"{minute} {hour} * * *",
-        execution_timezone=project.schedule.timezone or project.timezone or "UTC",
-        default_status=dg.DefaultScheduleStatus.RUNNING,
-    )
-
-
 def _resources(project: Project, out: Path) -> dict[str, object]:
     @dg.resource(description="The output folder, held for the length of a run.")
-    def store() -> Iterator[Store]:
-        with hold(out, project) as held:
+    def store(context: dg.InitResourceContext) -> Iterator[Store]:
+        assert context.instance
+        assert context.run
+        with hold(out, project, WAIT_SECONDS) as held, on_record(context.instance, out, context.run.run_id):
+            tidy_runs(context.instance, out)
             yield held
 
-    @dg.io_manager(required_resource_keys={"store"}, description="Parquet and model files, with fits in MLflow.")
-    def io_manager(context: dg.InitResourceContext) -> StoreIOManager:
-        run_id = context.run.run_id if context.run else ""
-        return StoreIOManager(context.resources.store, Tracker(out, project.name or "clv", run_id))
+    @dg.resource(description="MLflow, in the output folder or at MLFLOW_TRACKING_URI.")
+    def tracker(context: dg.InitResourceContext) -> Tracker:
+        assert context.run
+        return Tracker(out, project.name or JOB, context.run.run_id)
 
-    return {"project": dg.ResourceDefinition.hardcoded_resource(project), "store": store, "io_manager": io_manager}
+    @dg.io_manager(required_resource_keys={"store", "tracker"}, description="Parquet and model files.")
+    def io_manager(context: dg.InitResourceContext) -> StoreIOManager:
+        return StoreIOManager(context.resources.store, context.resources.tracker)
+
+    settings = dg.ResourceDefinition.hardcoded_resource(project, "The project file.")
+    return {"project": settings, "store": store, "tracker": tracker, "io_manager": io_manager}

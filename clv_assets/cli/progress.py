@@ -18,7 +18,7 @@ from clv_assets.launch import Launch
 LONG_STEP_SECONDS = 2
 
 
-def run_and_summarise(launch: Launch, out: Path) -> None:
+def run_and_summarise(launch: Launch, out: Path, *, replace: bool = False) -> None:
     project = launch.project(out)
     started = time.monotonic()
     with _Steps() as steps:
@@ -27,7 +27,7 @@ def run_and_summarise(launch: Launch, out: Path) -> None:
         from clv_assets.release.graph import Graph
         from clv_assets.runner import materialize
 
-        materialize(project, out, on_step=steps.begin)
+        materialize(project, out, replace=replace, on_step=steps.begin)
     launch.remember(out)
     console = Console(markup=False, highlight=False, emoji=False, width=None if Console().is_terminal else 120)
     with open_database(out) as connection:

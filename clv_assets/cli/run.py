@@ -18,12 +18,15 @@ def run(
     out: Out = DEFAULT_OUT,
     as_of: AsOf = None,
     date_format: DateFormat = None,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Publish even if the input has shrunk, or is another business's.")
+    ] = False,
 ) -> None:
     """Forecast and value the customers, and publish the database and the report."""
     from clv_assets.cli.progress import run_and_summarise
     from clv_assets.launch import Launch
 
-    run_and_summarise(Launch(str(source.absolute()), as_of=as_of, date_format=date_format), out)
+    run_and_summarise(Launch(str(source.absolute()), as_of=as_of, date_format=date_format), out, replace=replace)
 
 
 @commands.command()

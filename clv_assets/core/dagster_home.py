@@ -5,9 +5,6 @@ from pathlib import Path
 SETTINGS = """\
 telemetry:
   enabled: false
-concurrency:
-  runs:
-    max_concurrent_runs: 1
 retention:
   schedule:
     purge_after_days: 90

@@ -1,6 +1,5 @@
 """Between assets and the store: writes what they return, tracks their fits, and describes both in the UI."""
 
-import shutil
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -58,10 +57,8 @@ class StoreIOManager(dg.IOManager):
         table = rows.table() if isinstance(rows, Query) else rows
         if table.path.parent == path.parent.parent:  # In scratch, so nobody else needs it.
             table.path.rename(path)
-        elif table.path.is_dir():
-            shutil.copytree(table.path, path)
         else:
-            shutil.copyfile(table.path, path)
+            table.copy_to(path)
 
 
 def preview(table: Table) -> str:

@@ -12,8 +12,8 @@ from clv_assets.core.errors import InputError
 from clv_assets.core.settings.base import Settings
 from clv_assets.core.settings.brand import Brand
 from clv_assets.core.settings.forecast import Forecast
-from clv_assets.core.settings.inputs import Customers, Events, Transactions
-from clv_assets.core.settings.operations import Schedule, TimeZone
+from clv_assets.core.settings.inputs import Customers, Events, Source, Transactions
+from clv_assets.core.settings.operations import Alerts, Checks, Schedule, TimeZone
 from clv_assets.core.settings.prospects import Prospects
 from clv_assets.core.settings.subscriptions import Subscriptions
 from clv_assets.core.settings.valuation import Acquisition, Deal, RetentionOffer, Valuation
@@ -48,6 +48,8 @@ class Project(Settings):
     deals: list[Deal] = Field([])
     retention_offer: RetentionOffer | None = None
     schedule: Schedule = Schedule()
+    checks: Checks = Checks()
+    alerts: Alerts = Alerts()
 
     @model_validator(mode="after")
     def _can_run(self) -> Self:
@@ -58,6 +60,16 @@ class Project(Settings):
         if self.as_of and self.as_of > self.today():
             raise ValueError(f"as_of {self.as_of} is in the future, so its history is not complete")
         return self
+
+    @property
+    def input_paths(self) -> list[str]:
+        """Every file or glob that the project reads."""
+        sources = [section for _, section in self if isinstance(section, Source)]
+        return [path for source in sources for path in (source.path, *source.files.values()) if path]
+
+    def reads_only_from(self, folder: Path) -> bool:
+        paths = self.input_paths
+        return bool(paths) and all(Path(path).resolve().is_relative_to(folder) for path in paths)
 
     def today(self) -> date:
         """The unfinished day, in the project's zone and never the machine's."""

@@ -12,7 +12,6 @@ from clv_assets.core.locations import DATABASE, REPORT
 from clv_assets.core.results import open_database
 from clv_assets.core.sql import Table, scratch_path
 
-FORMAT_VERSION = 1
 KEPT_RELEASES = 3
 MANIFEST = "release.json"
 
@@ -34,6 +33,11 @@ class Releases:
         path = self.current / "history" / f"{table}.parquet" if self.current else None
         return Table(path) if path and path.exists() else None
 
+    def keep_current(self) -> None:
+        """Spare the current release from ever being pruned."""
+        if self.current:
+            (self.current / "KEPT.txt").write_text("Another business's results replaced these. Delete them at will.\n")
+
     def publish(self, draft: Path, name: str) -> None:
         """Make a finished folder the current release, in one step."""
         for file in filter(Path.is_file, draft.rglob("*")):
@@ -43,13 +47,15 @@ class Releases:
         self._folder.mkdir(exist_ok=True)
         release = draft.rename(self._folder / name)
         self._return_stray_log()
+        self._keep_users_edits()
         try:
-            _link(self._out / "current", release.relative_to(self._out))
+            scratch_path().symlink_to(MANIFEST)
         except OSError:
             self._copy(release)
         else:
             for public in (DATABASE, REPORT):
                 _link(self._out / public, Path("current", public))
+            _link(self._out / "current", release.relative_to(self._out))
         self._prune(release)
 
     def _copy(self, release: Path) -> None:
@@ -57,13 +63,18 @@ class Releases:
         (marker := scratch_path()).write_text(release.name)
         copies = {public: Path(shutil.copyfile(release / public, scratch_path())) for public in (DATABASE, REPORT)}
         for public, copy in (copies | {"current": marker}).items():
-            self._keep_if_edited(public)
             copy.replace(self._out / public)
 
-    def _keep_if_edited(self, public: str) -> None:
-        path, current = self._out / public, self.current
-        if current and path.is_file() and (current / public).exists() and not filecmp.cmp(path, current / public):
-            shutil.copyfile(path, current / f"edited-{public}")
+    def _keep_users_edits(self) -> None:
+        """Copying the folder, or saving over a public name, leaves real files where the links were."""
+        if not (current := self.current):
+            return
+        for public in (self._out / DATABASE, self._out / REPORT):
+            original = current / public.name
+            if public.is_file() and not (original.exists() and filecmp.cmp(public, original)):
+                shutil.copyfile(public, current / f"edited-{public.name}")
+        if not (self._out / "current").is_symlink() and (self._out / "current").is_dir():
+            (self._out / "current").rename(self._folder / f"copied-{scratch_path().name}")
 
     def _return_stray_log(self) -> None:
         """Some clients write their log beside the link. Left there, it would be replayed into the new database."""

@@ -8,26 +8,46 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from clv_assets.core.errors import InputError
+from clv_assets.core.folder import claim
 from clv_assets.core.project import Project
-from clv_assets.core.sql import workspace
+from clv_assets.core.sql import Engine, workspace
 from clv_assets.core.store import Store
 
 
 @contextmanager
-def hold(out: Path, project: Project) -> Iterator[Store]:
-    """Lock the folder, and give queries a scratch folder in it. The system frees the lock of a killed run."""
-    out.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(out / ".lock", timeout=0)
+def locked(out: Path, wait_seconds: float = 0) -> Iterator[None]:
+    """One run at a time. The thread that has the lock may take it again, and the system frees a killed run's."""
+    claim(out)
+    lock = FileLock(out / ".lock", is_singleton=True)
     try:
-        lock.acquire()
+        lock.acquire(wait_seconds)
     except Timeout:
         raise InputError(f"Another run is writing to {out}. Wait for it, or choose another --out.") from None
-    scratch = out / ".scratch"
     try:
+        yield
+    finally:
+        lock.release()
+
+
+@contextmanager
+def hold(out: Path, project: Project, wait_seconds: float = 0) -> Iterator[Store]:
+    """Lock the folder, and give queries an engine and a scratch folder in it."""
+    scratch = out / ".scratch"
+    with locked(out, wait_seconds):
         shutil.rmtree(scratch, ignore_errors=True)
         scratch.mkdir()
-        with workspace(scratch, project.memory_limit):
-            yield Store(out, project)
-    finally:
-        shutil.rmtree(scratch, ignore_errors=True)
-        lock.release()
+        try:
+            with workspace(scratch, project.memory_limit, _row_engine(project, scratch)):
+                yield Store(out, project)
+        finally:
+            shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _row_engine(project: Project, scratch: Path) -> Engine | None:
+    if project.engine == "duckdb":
+        return None
+    try:
+        from clv_assets.core.spark import Spark
+    except ModuleNotFoundError as error:
+        raise InputError(f'engine = "spark" needs {error.name}. Install clv-assets with its spark extra.') from None
+    return Spark(project.spark_url, scratch)

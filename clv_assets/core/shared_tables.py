@@ -19,7 +19,7 @@ RUNS = TableDef(
         "version": text("The version of clv-assets."),
         "format_version": integer("The version of this file's format."),
     },
-    carried_over=True,
+    carried_over=("run_id",),
 )
 NOTES = TableDef(
     "notes",
@@ -62,6 +62,7 @@ MODEL_FITS = TableDef(
         "model": text("The model's name."),
         "log_likelihood": number("At the estimates, where the model has one.", optional=True),
         "converged": flag("Whether the fit converged."),
+        "champion": flag("Whether it is part of a published forecast, and so has that alias in MLflow."),
         "mlflow_run_id": text("The MLflow run. Its model is at `runs:/<id>/model`."),
     },
 )

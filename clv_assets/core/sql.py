@@ -1,6 +1,7 @@
 """The one way that SQL runs: a statement from a file, with tables and values bound by name."""
 
 import re
+import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -40,6 +41,9 @@ class Table:
 
     def df(self) -> pd.DataFrame:
         return Query("SELECT * FROM stored", stored=self).df()
+
+    def copy_to(self, path: Path) -> None:
+        (shutil.copytree if self.path.is_dir() else shutil.copyfile)(self.path, path)
 
     def relation(self, connection: duckdb.DuckDBPyConnection) -> duckdb.DuckDBPyRelation:
         # The path is to be read as it is: it is no pattern, and names no partitions.

@@ -61,7 +61,7 @@ class Store:
 
     @property
     def recipe(self) -> str:
-        return digest(code_fingerprint(), self.project.model_dump_json())
+        return digest(code_fingerprint(), self.project.model_dump_json(exclude={"schedule", "alerts", "memory_limit"}))
 
     def cache(self, name: str) -> Cache:
         return Cache(self._folder / "_cache" / name)

@@ -21,8 +21,8 @@ class TableDef:
     comment: str
     key: tuple[str, ...]
     columns: dict[str, Column]
-    # Rows of earlier releases are kept, and win over a new row with the same key.
-    carried_over: bool = False
+    # If given, earlier releases' rows are kept, and new ones are added only where these columns are new.
+    carried_over: tuple[str, ...] = ()
 
 
 def text(comment: str, *, optional: bool = False) -> Column:

@@ -5,7 +5,8 @@ import math
 import os
 import re
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
@@ -24,6 +25,8 @@ from clv_assets.core.sql import scratch_path
 
 # MLflow announces each table that it creates and each model that it registers.
 logging.getLogger("mlflow").setLevel(logging.WARNING)
+# By default it would try an unreachable server for four minutes.
+os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "3")
 
 
 class Tracker:
@@ -37,8 +40,24 @@ class Tracker:
 
     def log(self, name: str, fit: fits.Fit, saved_model: Path) -> str:
         """Returns the run's id."""
-        try:
+        with self._explained(name):
             return self._log(name, fit, saved_model)
+
+    def register(self, name: str, run_id: str) -> None:
+        """Give the run's model the alias `champion`."""
+        # A server is shared between projects, so there the name says whose model it is.
+        name = f"{re.sub(r'[/:]', '_', self._experiment)}.{name}" if self._server else name
+        with self._explained(name):
+            with suppress(MlflowException):  # It exists. Any other fault comes up again on the next line.
+                self._client.create_registered_model(name)
+            source = f"{self._client.get_run(run_id).info.artifact_uri}/model"
+            registered = self._client.create_model_version(name, source, run_id)
+            self._client.set_registered_model_alias(name, "champion", registered.version)
+
+    @contextmanager
+    def _explained(self, name: str) -> Iterator[None]:
+        try:
+            yield
         except MlflowException as error:
             if not self._server:
                 raise
@@ -73,17 +92,7 @@ class Tracker:
         )
         self._client.log_artifacts(run.run_id, str(folder), "model")
         self._client.set_terminated(run.run_id)
-        if fit.champion:
-            self._register(name, run)
         return run.run_id
-
-    def _register(self, name: str, run: Any) -> None:
-        # A server is shared between projects, so there the name says whose model it is.
-        name = f"{re.sub(r'[/:]', '_', self._experiment)}.{name}" if self._server else name
-        with suppress(MlflowException):  # It exists. Any other fault comes up again on the next line.
-            self._client.create_registered_model(name)
-        registered = self._client.create_model_version(name, f"{run.artifact_uri}/model", run.run_id)
-        self._client.set_registered_model_alias(name, "champion", registered.version)
 
     @cached_property
     def _client(self) -> mlflow.MlflowClient:
@@ -104,8 +113,9 @@ class Tracker:
 
 def fit_tables(tracked: dict[str, tuple[fits.Fit, str]]) -> dict[str, pd.DataFrame]:
     """Rows of `model_fits` and `model_parameters`, from each model's fit and run id."""
-    rows = [(name, fit.log_likelihood, bool(fit.converged), run_id) for name, (fit, run_id) in tracked.items()]
-    tables = {"model_fits": pd.DataFrame(rows, columns=["model", "log_likelihood", "converged", "mlflow_run_id"])}
+    rows = [(name, fit.log_likelihood, bool(fit.converged), run, fit.champion) for name, (fit, run) in tracked.items()]
+    columns = ["model", "log_likelihood", "converged", "mlflow_run_id", "champion"]
+    tables = {"model_fits": pd.DataFrame(rows, columns=columns)}
     if parameters := {name: fit.parameters for name, (fit, _) in tracked.items() if fit.parameters is not None}:
         tables["model_parameters"] = pd.concat(parameters, names=["model", "parameter"]).reset_index()
     return tables

@@ -1,6 +1,5 @@
 """From stored assets to a release."""
 
-import shutil
 from collections import defaultdict
 from datetime import UTC, datetime
 from importlib.metadata import version
@@ -9,7 +8,9 @@ import pandas as pd
 
 from clv_assets.core.errors import InputError
 from clv_assets.core.locations import DATABASE, REPORT
-from clv_assets.core.releases import FORMAT_VERSION, Releases
+from clv_assets.core.releases import Releases
+from clv_assets.core.folder import FORMAT_VERSION
+from clv_assets.core.tracking import Tracker
 from clv_assets.core.results import Results, open_database
 from clv_assets.core.shared_tables import notes
 from clv_assets.core.sql import Query, Table, quoted, scratch_path
@@ -20,24 +21,29 @@ from clv_assets.release.graph import Graph
 from clv_assets.report.page import render
 
 
-def publish(graph: Graph, store: Store, run_id: str) -> dict[str, int]:
+def publish(graph: Graph, store: Store, tracker: Tracker, run_id: str) -> dict[str, int]:
     """Returns the row count of each published table."""
     _refuse_unfit_assets(graph, store)
     releases, now = Releases(store.out), datetime.now(UTC).replace(tzinfo=None)
     parts = _published_parts(graph, store)
     parts["runs"].append(_stored(_this_run(graph, store, run_id, now)))
     (draft := scratch_path()).mkdir()
+    continuity = store["continuity"].row("continuity")
+    carried = _carried_over(graph, parts, releases if continuity["continues"] else None)
+    parts |= {name: [table] for name, table in carried.items()}
     (draft / "history").mkdir()
-    for name, definition in graph.tables.items():
-        if definition.carried_over and (whole := _with_history(definition, parts.get(name, []), releases)):
-            shutil.copyfile(whole.path, draft / "history" / f"{name}.parquet")
-            parts[name] = [whole]
+    kept = {name: table for name, table in store["continuity"].tables.items() if name.startswith("kept_")}
+    for name, table in (carried | kept).items():
+        table.copy_to(draft / "history" / f"{name}.parquet")
     write_database(draft / DATABASE, graph.tables, parts)
     with open_database(draft) as connection:
         results = Results(connection, store.project)
         page = render(results, graph.headlines(results), graph.sections(results))
     (draft / REPORT).write_text(page, encoding="utf-8")
-    releases.publish(draft, f"{now:%Y%m%dT%H%M%S}-{run_id[:8]}")
+    _register_champions(parts.get("model_fits", []), tracker)
+    if continuity["keep_last_release"]:
+        releases.keep_current()
+    releases.publish(draft, f"{now:%Y%m%dT%H%M%S.%f}-{run_id[:8]}")
     return {name: sum(map(len, tables)) for name, tables in parts.items()}
 
 
@@ -81,13 +87,25 @@ def _this_run(graph: Graph, store: Store, run_id: str, now: datetime) -> pd.Data
     return pd.DataFrame([run]).astype({"as_of": "datetime64[s]", "currency": "string"})
 
 
-def _with_history(definition: TableDef, parts: list[Table], releases: Releases) -> Table | None:
-    whole = releases.history(definition.name)
-    key = ", ".join(map(quoted, definition.key))
-    for part in parts:
-        merge = f"FROM earlier UNION ALL BY NAME FROM part ANTI JOIN earlier USING ({key})"
-        whole = Query(merge, earlier=whole, part=part).table() if whole else Query("FROM part", part=part).table()
-    return whole
+def _carried_over(graph: Graph, parts: dict[str, list[Table]], earlier: Releases | None) -> dict[str, Table]:
+    """The tables that grow from run to run, each with this run's rows added to the last release's."""
+    carried = {}
+    for name, definition in graph.tables.items():
+        if key := ", ".join(map(quoted, definition.carried_over)):
+            merge = f"FROM whole UNION ALL BY NAME FROM part ANTI JOIN whole USING ({key})"
+            whole = earlier.history(name) if earlier else None
+            for part in parts.get(name, []):
+                whole = part if whole is None else Query(merge, whole=whole, part=part).table()
+            if whole is not None:
+                carried[name] = whole
+    return carried
+
+
+def _register_champions(fits: list[Table], tracker: Tracker) -> None:
+    """Not when they are fitted, since a run that goes on to fail must leave the alias where it was."""
+    for table in fits:
+        for fit in table.df().query("champion").itertuples():
+            tracker.register(fit.model, fit.mlflow_run_id)
 
 
 def _stored(frame: pd.DataFrame) -> Table:

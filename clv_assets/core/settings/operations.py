@@ -3,7 +3,7 @@
 from typing import Annotated
 from zoneinfo import available_timezones
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, Field, SecretStr
 
 from clv_assets.core.errors import closest
 from clv_assets.core.settings.base import Settings
@@ -23,3 +23,18 @@ class Schedule(Settings):
 
     time: str = Field("06:00", pattern=r"^([01]?\d|2[0-3]):[0-5]\d$", description="Hours and minutes.")
     timezone: TimeZone | None = Field(None, description="Defaults to the project's `timezone`, or else UTC.")
+
+
+class Checks(Settings):
+    """What a daily run takes as a sign of trouble."""
+
+    max_shrink: float = Field(
+        0.05, ge=0, le=1, description="Stop if an input has lost more than this share of its rows since the last run."
+    )
+    max_age_days: int = Field(7, ge=1, description="Warn if the latest purchase is older.")
+
+
+class Alerts(Settings):
+    """Who hears of a failed run."""
+
+    webhook: SecretStr | None = Field(None, description="A URL to POST to. `${NAME}` is read from the environment.")

@@ -1,0 +1,4 @@
+SELECT day, count(*) AS purchases
+FROM purchases
+WHERE day >= $since
+GROUP BY day
