@@ -12,7 +12,18 @@ from clv_assets.core.results import open_database
 FORMAT_VERSION = 1
 MARKER = ".clv-format"
 # All that runs write. Anything else in the folder is never touched.
-_OUR_NAMES = (DATABASE, REPORT, "current", "releases", "assets", "dagster", "mlflow", "demos", "launch.json", ".scratch")
+_OUR_NAMES = (
+    DATABASE,
+    REPORT,
+    "current",
+    "releases",
+    "assets",
+    "dagster",
+    "mlflow",
+    "demos",
+    "launch.json",
+    ".scratch",
+)
 
 
 def claim(out: Path) -> None:

@@ -61,7 +61,9 @@ def _sections(results: Results) -> list[Section]:
 
 
 DOMAIN = Domain(
-    assets=lambda project: [_continuity(project), *([track_record] if project.transactions else [])],
+    assets=lambda project: [
+        _continuity(project),
+    ],
     tables=(SCORE_HISTORY, SCORE_OUTCOMES),
     checks=(
         Check("continuity", input_continues_the_last_run),

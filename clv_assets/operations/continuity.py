@@ -51,7 +51,8 @@ def _dated_rows(inputs: Mapping[str, Outputs]) -> Table | Query | None:
 
 def _sizes(inputs: Mapping[str, Outputs]) -> pd.DataFrame:
     names = ("line_summary", "input_summary")
-    summary = pd.concat(it.df(name)[["input", "status", "rows"]] for it in inputs.values() for name in names if name in it)
+    stored = [outputs.df(name) for outputs in inputs.values() for name in names if name in outputs]
+    summary = pd.concat(table[["input", "status", "rows"]] for table in stored)
     return summary[summary["status"] == "accepted"].groupby("input", as_index=False)["rows"].sum()
 
 

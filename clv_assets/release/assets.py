@@ -14,7 +14,9 @@ from clv_assets.release.publish import publish
 
 def release_asset(graph: Graph) -> dg.AssetsDefinition:
     @dg.asset(deps=_last_of(graph.assets), group_name="results", kinds={"duckdb", "plotly"})
-    def release(context: dg.AssetExecutionContext, store: dg.ResourceParam[Store], tracker: dg.ResourceParam[Tracker]) -> dg.MaterializeResult:
+    def release(
+        context: dg.AssetExecutionContext, store: dg.ResourceParam[Store], tracker: dg.ResourceParam[Tracker]
+    ) -> dg.MaterializeResult:
         """Publishes clv.duckdb and report.html in one step, unless an asset is stale or failed a blocking check."""
         tables = publish(graph, store, tracker, context.run.run_id)
         report_port = int(os.environ.get("CLV_PORT", DAGSTER_PORT)) + 1

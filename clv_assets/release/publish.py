@@ -7,15 +7,14 @@ from importlib.metadata import version
 import pandas as pd
 
 from clv_assets.core.errors import InputError
+from clv_assets.core.folder import FORMAT_VERSION
 from clv_assets.core.locations import DATABASE, REPORT
 from clv_assets.core.releases import Releases
-from clv_assets.core.folder import FORMAT_VERSION
-from clv_assets.core.tracking import Tracker
 from clv_assets.core.results import Results, open_database
 from clv_assets.core.shared_tables import notes
 from clv_assets.core.sql import Query, Table, quoted, scratch_path
 from clv_assets.core.store import Store
-from clv_assets.core.tables import TableDef
+from clv_assets.core.tracking import Tracker
 from clv_assets.core.warehouse import write_database
 from clv_assets.release.graph import Graph
 from clv_assets.report.page import render
