@@ -1,0 +1,57 @@
+"""Types for text columns that no field describes: attributes, and the columns that a query reads."""
+
+import pyarrow as pa
+
+from clv_assets.core.errors import InputError
+from clv_assets.core.inputs.conversions import Column, day, number
+from clv_assets.core.inputs.parts import connect_with_macros, folded
+from clv_assets.core.inputs.spellings import DATES, NUMBERS, Question, decide, gather
+from clv_assets.core.settings.inputs import Source
+from clv_assets.core.sql import Table, quoted
+
+
+def inferred_types(table: Table, names: list[str], source: Source, for_query: bool = False) -> dict[str, str]:
+    """SQL for each column whose every value is a number or, for a query, a date. In doubt a column stays text."""
+    typed = {}
+    with connect_with_macros() as connection:
+        connection.register("stored", connection.read_parquet(table.files, hive_partitioning=False))
+        connection.execute("CREATE TEMP TABLE seen (cell VARCHAR)")
+        connection.execute("CREATE TEMP VIEW raw AS SELECT cell, 0 AS row_number, NULL AS broken FROM seen")
+
+        def every(condition: str) -> bool:
+            return not connection.execute(f"FROM seen WHERE ({condition}) IS NOT TRUE LIMIT 1").fetchall()
+
+        def spelling(question: Question) -> str | None:
+            try:
+                return decide(gather(connection, question, "cell"), [], "", "", "")
+            except InputError:
+                return None
+
+        def conversion(name: str) -> str | None:
+            cell, column = Column("cell", name, pa.string()), Column(quoted(name), name, pa.string())
+            # Leading zeros and more digits than a float holds make a code.
+            if not every(r"regexp_matches(cell, '\d') AND NOT regexp_full_match(cell, '0\d+|\d{16,}|[A-Z]{3}\d+')"):
+                return None
+            if for_query and every(r"regexp_full_match(cell, '-?\d+(\.0)?')"):
+                return f"try_cast({column.sql} AS BIGINT)"
+            if for_query and folded(name).endswith("id"):
+                return None
+            if every(f"coalesce({number(cell, '.', 'DOUBLE')}, {number(cell, ',', 'DOUBLE')}) IS NOT NULL"):
+                mark = source.decimal_mark or spelling(NUMBERS)
+                one_currency = connection.execute("SELECT count(DISTINCT currency_sign(cell)) < 2 FROM seen").fetchall()
+                readable = mark and one_currency[0][0] and every(f"{number(cell, mark, 'DOUBLE')} IS NOT NULL")
+                return number(column, mark, "DOUBLE") if readable else None
+            # Times with an offset stay text, which keeps their day as written.
+            if not for_query or not every(r"NOT regexp_matches(cell, '(?i):\d\d[\d.]*\s*([ap]m)?\s*([+z-]|utc|gmt)')"):
+                return None
+            if every("iso_day(cell) IS NOT NULL AND try_cast(cell AS TIMESTAMP) IS NOT NULL"):
+                return f"try_cast({column.sql} AS {'DATE' if every('strlen(cell) = 10') else 'TIMESTAMP'})"
+            order = source.date_format or spelling(DATES)
+            return day(column, order, None) if order and every(f"{day(cell, order, None)} IS NOT NULL") else None
+
+        for name in names:
+            values = f"FROM (SELECT DISTINCT present({quoted(name)}) FROM stored) AS _(cell) WHERE cell IS NOT NULL"
+            connection.execute(f"CREATE OR REPLACE TEMP TABLE seen AS {values}")
+            sql = None if every("false") else conversion(name)
+            typed[name] = sql or f"trimmed({quoted(name)})"
+    return typed

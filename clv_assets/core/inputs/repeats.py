@@ -1,0 +1,54 @@
+"""Rows that appear more than once: in two files they count once, and within a file they are kept."""
+
+from clv_assets.core.inputs.conversions import MONEY
+from clv_assets.core.inputs.parts import Part, literal
+from clv_assets.core.inputs.reading import SQL
+from clv_assets.core.inputs.typed import Input
+from clv_assets.core.sql import Query, Table, connect, quoted, scratch_path
+
+BUCKET_ROWS = 1_000_000
+
+
+def other_columns(it: Input, part: Part) -> list[str]:
+    """The columns that no field reads and that every part has. An unnamed one is an export's own row counter."""
+    used = {it.parts[0].find(name) for name in it.choice.columns.values()}
+    shared = [name for name in it.parts[0].schema.names if all(other.find(name) for other in it.parts)]
+    return [part.find(name) or name for name in shared if name not in used and not name.startswith("Unnamed: ")]
+
+
+def fingerprint(it: Input, part: Part) -> str:
+    """SQL for a hash of what tells rows apart beyond their fields: the time of day, and the other columns."""
+    others = [it.column(part, name) for name in other_columns(it, part)]
+    dates = [column for field, column in it.columns(part) if field.kind == "date"]
+    if len(it.parts) == 1:
+        return f"hash({', '.join(column.sql for column in others + dates) or 0})"
+    # Two exports can spell one value differently, as 7.50 and 7.5.
+    values = [f"coalesce(try_cast({it.text} AS DOUBLE)::VARCHAR, present({it.text}))" for it in others]
+    values += [f"time_of_day({column.text})" for column in dates]
+    return f"hash({', '.join(values) or 0})"
+
+
+def overlap(lines: Table, key: list[str]) -> Table:
+    """Marks for the rows that an earlier file holds too."""
+    amount = "amount" if "amount" in lines.columns else "NULL"
+    keyed = f"SELECT file, row_number, try_cast({amount} AS {MONEY}) AS amount, md5(to_json(row({', '.join(map(quoted, key))})))"
+    return Query(SQL / "overlap.sql", keyed=Query(f"{keyed} AS _key FROM lines", lines=lines)).table()
+
+
+def without(lines: Table, marks: Table | None) -> Table:
+    if marks is None or not len(marks):
+        return lines
+    return Query("SELECT * FROM lines ANTI JOIN marks USING (file, row_number)", lines=lines, marks=marks).table()
+
+
+def identical_rows(lines: Table) -> int:
+    """How many rows repeat an earlier one in their file. They are counted a bucket at a time, to bound memory."""
+    buckets = len(lines) // BUCKET_ROWS + 1
+    with connect() as connection:
+        connection.register("lines", connection.read_parquet(lines.files, hive_partitioning=False))
+        hashes = "SELECT hash(*COLUMNS(* EXCLUDE (row_number))) AS content FROM lines"
+        options = "FORMAT parquet, PARTITION_BY bucket, COMPRESSION uncompressed, DICTIONARY_SIZE_LIMIT 1"
+        folder = scratch_path()
+        connection.execute(f"COPY (SELECT *, content % {buckets} AS bucket FROM ({hashes})) TO {literal(folder)} ({options})")
+    count = "SELECT count(*) - count(DISTINCT content) AS copies FROM bucket"
+    return sum(Query(count, bucket=Table(bucket)).row()["copies"] for bucket in folder.glob("*"))

@@ -1,0 +1,76 @@
+"""A DuckDB query over named files, each of them read by our reader."""
+
+import duckdb
+import pyarrow as pa
+
+from clv_assets.core.errors import InputError
+from clv_assets.core.inputs.inference import inferred_types
+from clv_assets.core.inputs.parts import Part, connect_with_macros, copy_to, folded, literal
+from clv_assets.core.inputs.reading import SQL
+from clv_assets.core.inputs.sources.columnar import parquet_part
+from clv_assets.core.settings.inputs import Source
+from clv_assets.core.sql import Query, Table, quoted, scratch_path
+
+
+def query_part(source: Source, files: dict[str, list[Part]]) -> Part:
+    assert source.query
+    notes: list[str] = []
+    with connect_with_macros() as connection:
+        for name, parts in files.items():
+            table = _stored(name, parts, notes)
+            text = [field.name for field in table.schema if field.type == pa.string()]
+            # Text in Parquet is text by choice.
+            typed = {} if parts[0].file.lower().endswith(".parquet") else inferred_types(table, text, source, True)
+            columns = ", ".join(f"{typed.get(own, quoted(own))} AS {quoted(own)}" for own in table.columns)
+            connection.register(f"_{name}", connection.read_parquet(table.files, hive_partitioning=False))
+            connection.execute(f"CREATE TEMP VIEW {quoted(name)} AS SELECT {columns} FROM {quoted('_' + name)}")
+        try:
+            statements = connection.extract_statements(source.query)
+            if [statement.type for statement in statements] != [duckdb.StatementType.SELECT]:
+                raise InputError("query: it must be one SELECT statement.")
+            connection.register("_result", connection.sql(source.query))
+            connection.execute(f"COPY _result TO {literal(result := scratch_path('.parquet'))}")
+        except duckdb.Error as error:
+            raise InputError(f"query: {str(error).strip()}\nIts tables are {', '.join(files)}.") from None
+    part = parquet_part(result, "query")
+    part.notes = notes
+    return part
+
+
+def _stored(name: str, parts: list[Part], notes: list[str]) -> Table:
+    """One file's or glob's rows, without empty and totals rows, and once where parts overlap."""
+    names = parts[0].schema.names
+    (folder := scratch_path()).mkdir()
+    for number, part in enumerate(parts):
+        if set(map(folded, part.schema.names)) != set(map(folded, names)):
+            if not part.is_sheet:
+                raise InputError(f"{part.file}: its columns differ from {parts[0].file}'s. Name it apart in `files`.")
+            notes.append(f"{part.file} was skipped: its columns differ from {parts[0].file}'s.")
+            continue
+        own = [part.sql(part.find(column) or column) for column in names]
+        columns = ", ".join(f"{column} AS {quoted(alias)}" for column, alias in zip(own, names, strict=True))
+        cells = f"[{', '.join(f'{column}::VARCHAR' for column in own)}]"
+        is_text = all(kind == pa.string() for kind in part.schema.types)
+        wanted = f"layout_row({cells}, {names_list(names)}) IS NULL" if is_text else "true"
+        with part.scan(part.schema.names) as connection:
+            select = f"SELECT {columns}, {number} AS _part, row_number AS _row, broken AS _broken FROM raw"
+            copy_to(connection, f"{select} WHERE {wanted}", folder / f"{number:06}.parquet")
+        stored = Table(folder / f"{number:06}.parquet")
+        for row in Query("FROM stored WHERE _broken <> '' ORDER BY _row LIMIT 1", stored=stored).df().to_dict("records"):
+            raise InputError(
+                f"{part.file}: row {row['_row']:,} does not have the header's columns ({row['_broken'][:80]}). "
+                "Mend it: a query would lose it without a trace."
+            )
+    table = Table(folder)
+    if len(table.files) == 1:
+        return Query("SELECT * EXCLUDE (_part, _row, _broken) FROM stored", stored=table).table()
+    with connect_with_macros() as connection:
+        connection.register("stored", connection.read_parquet(table.files, union_by_name=True))
+        rows = copy_to(connection, (SQL / "once_across_parts.sql").read_text(), path := scratch_path(".parquet"))
+    if rows < len(table):
+        notes.append(f"{len(table) - rows:,} rows that several files of {name} hold count once.")
+    return Table(path)
+
+
+def names_list(names: list[str]) -> str:
+    return f"[{', '.join(map(literal, names))}]"

@@ -1,0 +1,141 @@
+"""Converts an input's columns to our types, in one pass where its dates and numbers are plain."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from datetime import date
+from itertools import islice
+
+import duckdb
+import pyarrow as pa
+
+from clv_assets.core.errors import InputError
+from clv_assets.core.inputs.columns import Choice, listed
+from clv_assets.core.inputs.conversions import Column, converted, lost_digits
+from clv_assets.core.inputs.parts import Part, copy_to, literal
+from clv_assets.core.inputs.reading import Field
+from clv_assets.core.inputs.spellings import DATES, NUMBERS, Evidence, decide, gather
+from clv_assets.core.settings.inputs import Source
+from clv_assets.core.sql import Table, quoted, scratch_path
+
+# What databases and spreadsheets put where a date is missing: days up to 1900, and the start of Unix time.
+PLACEHOLDER_DAY = "({0} <= DATE '1900-01-01' OR {0} BETWEEN DATE '1969-12-31' AND DATE '1970-01-01')"
+
+
+@dataclass
+class Input:
+    section: str
+    source: Source
+    parts: list[Part]
+    choice: Choice
+    today: date
+    timezone: str | None
+    spellings: dict[tuple[Part, str], str] = field(default_factory=dict)
+    evidence: dict[tuple[Part, str], Evidence] = field(default_factory=dict)
+
+    def column(self, part: Part, name: str) -> Column:
+        """One of the user's columns in a part. An optional one can be missing from some parts."""
+        own = part.find(name)
+        return Column(part.sql(own), name, part.type(own)) if own else Column("NULL", name, pa.string())
+
+    def columns(self, part: Part) -> Iterator[tuple[Field, Column]]:
+        return ((it, self.column(part, self.choice.columns[it.name])) for it in self.choice.fields)
+
+    def typed(self, part: Part) -> str:
+        """A query over `raw` that adds the fields and `fault`, which is NULL for a readable row."""
+        values, faults = [], ["WHEN broken IS NOT NULL THEN 'malformed_row'"]
+        for it, column in self.columns(part):
+            value = converted(it, column, self.spellings.get((part, it.name)), self.timezone)
+            values.append(f"{value} AS {quoted(it.name)}")
+            faults += [f"WHEN {test} THEN {literal(reason)}" for test, reason in self._faults(it, column)]
+        return f"SELECT *, CASE {' '.join(faults)} END AS fault FROM (SELECT *, {', '.join(values)} FROM raw)"
+
+    def _faults(self, it: Field, column: Column) -> Iterator[tuple[str, str]]:
+        value = quoted(it.name)
+        if it.may_be_unreadable:
+            return
+        if it.kind == "id":
+            yield lost_digits(column), f"bad_{it.name}"
+        elif it.kind != "text":
+            yield f"CASE WHEN {value} IS NULL THEN present({column.text}) IS NOT NULL END", f"bad_{it.name}"
+        if not it.may_be_blank:
+            yield f"{value} IS NULL", "anonymous" if it.name == "customer_id" else f"missing_{it.name}"
+        if it.kind == "date":
+            yield PLACEHOLDER_DAY.format(value), f"placeholder_{it.name}"
+            if not it.may_be_future:
+                yield f"{value} > DATE '{self.today}'", f"future_{it.name}"
+
+    def readable(self, select: Callable[[Part], str], also: Callable[[Part], list[str]]) -> Table:
+        """The rows without a fault. `select` may use the fields, and the user's columns that `also` lists."""
+        if self.source.date_format or self.source.decimal_mark or self.parts[0].is_sheet or not self._starts_plain():
+            self._survey()
+        lines = self._write(select, also)
+        if not self.evidence and len(lines) < sum(part.rows for part in self.parts) and self._survey():
+            lines = self._write(select, also)
+        return lines
+
+    def _used(self, part: Part) -> list[str]:
+        return [own for name in self.choice.columns.values() if (own := part.find(name))]
+
+    def _write(self, select: Callable[[Part], str], also: Callable[[Part], list[str]]) -> Table:
+        (folder := scratch_path()).mkdir()
+        for number, part in enumerate(self.parts):
+            columns = f"{select(part)}, {literal(part.file)} AS file, row_number"
+            with part.scan(self._used(part) + also(part)) as connection:
+                try:
+                    statement = f"SELECT {columns} FROM ({self.typed(part)}) WHERE fault IS NULL"
+                    copy_to(connection, statement, folder / f"{number:06}.parquet")
+                except (duckdb.InvalidInputException, duckdb.ConversionException) as error:
+                    raise InputError(f"{part.file}: {str(error).splitlines()[0]}") from None
+        return Table(folder)
+
+    def _starts_plain(self) -> bool:
+        """A look at the first rows, which saves a wasted pass over a file that needs the survey."""
+        part = self.parts[0]
+        with part.scan(self._used(part), lambda batches: (it.slice(0, 200) for it in islice(batches, 1))) as connection:
+            return not connection.execute(f"FROM ({self.typed(part)}) WHERE fault LIKE 'bad_%'").fetchall()
+
+    def _survey(self) -> bool:
+        """Decide each text column's spelling from all of its values. False if there is no such column."""
+        spelled = [(part, it, column) for part in self.parts for it, column in self.columns(part)]
+        spelled = [(part, it, column) for part, it, column in spelled if column.is_spelled(it)]
+        for part, it, column in spelled:
+            with part.scan(filter(None, [part.find(column.name)] if column.sql != "NULL" else self._used(part))) as raw:
+                self.evidence[part, it.name] = gather(raw, DATES if it.kind == "date" else NUMBERS, column.text)
+        for part, it, column in spelled:
+            given = self.source.date_format if it.kind == "date" else self.source.decimal_mark
+            try:
+                self.spellings[part, it.name] = given or decide(
+                    self.evidence[part, it.name], list(self.evidence.values()), part.file, column.name, self.section
+                )
+            except InputError:
+                if not it.may_be_unreadable:
+                    raise
+        return bool(spelled)
+
+    def understood(self) -> list[str]:
+        """How the columns were read."""
+        columns = ", ".join(f'{ours} = "{theirs}"' for ours, theirs in self.choice.columns.items())
+        rows = sum(part.rows for part in self.parts)
+        said = [f"Read {rows:,} rows from {listed([part.file for part in self.parts])}.", f"Columns: {columns}."]
+        said += [*self.choice.notes, *(note for part in self.parts for note in part.notes)]
+        ways = [(it.kind == "date", self._way(part, it, column)) for part in self.parts for it, column in self.columns(part)]
+        for title, of_dates in (("Date format", True), ("Decimal mark", False)):
+            if found := dict.fromkeys(way for is_date, way in ways if way and is_date == of_dates):
+                said.append(f"{title}: {'; '.join(found)}.")
+        return said
+
+    def _way(self, part: Part, it: Field, column: Column) -> str | None:
+        spelling, evidence = self.spellings.get((part, it.name)), self.evidence.get((part, it.name))
+        if it.kind not in ("date", "money", "number") or it.may_be_unreadable or column.sql == "NULL":
+            return None
+        if not column.is_spelled(it):
+            return "stored as dates" if it.kind == "date" else "stored as numbers"
+        if it.kind != "date":
+            return "comma, as in 1.234,50" if spelling == "," else "point, as in 1,234.50"
+        if self.source.date_format or not evidence:
+            return self.source.date_format or "year-month-day"
+        if not evidence.sample:
+            return None
+        if evidence.answer or evidence.either_example:
+            return f"{spelling} first, as in {evidence.sample}"
+        return f"as in {evidence.sample}"
