@@ -60,7 +60,9 @@ def _explained(error: BaseException | None, failed_checks: list[str], out: Path)
     """The message for a fault that the user can mend. Dagster wraps what resources and I/O managers raise."""
     if failed_checks:
         return "\n".join([*failed_checks, "Nothing was published."])
-    while error:
+    seen = []
+    while error and error not in seen:  # Dagster's chains can be circles.
+        seen.append(error)
         if isinstance(error, InputError):
             return str(error)
         if any(words in str(error) for words in _DISK_FULL):
