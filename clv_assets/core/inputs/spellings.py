@@ -69,7 +69,7 @@ class Evidence:
 def gather(connection: duckdb.DuckDBPyConnection, question: Question, text: str) -> Evidence:
     """The evidence in one column of `raw`."""
     cells = f"""
-        SELECT {question.shape_sql.format(text)} AS cell, count(*) AS rows, min(row_number) AS first_row,
+        SELECT {question.shape_sql.format(f"({text})")} AS cell, count(*) AS rows, min(row_number) AS first_row,
             'row ' || min(row_number) || ': ' || arg_min({text}, row_number) AS example
         FROM raw WHERE broken IS NULL GROUP BY 1"""
     connection.execute(f"CREATE OR REPLACE TEMP TABLE cells AS {cells}")

@@ -77,7 +77,7 @@ class Delimited:
             use_threads=False, block_size=MAX_LINE_BYTES, column_names=self.names, encoding=self.encoding
         )
         parsing = arrow_csv.ParseOptions(
-            self.delimiter, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=set_aside
+            delimiter=self.delimiter, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=set_aside
         )
         text = arrow_csv.ConvertOptions(column_types=dict.fromkeys(wanted, pa.string()), include_columns=wanted)
         last = 0
