@@ -1,0 +1,105 @@
+"""Customers' features as the numbers that models read."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from clv_assets.forecasts.records import covariate_column, signal_column
+from clv_assets.models.value import DAYS_PER_MONTH
+
+MOST_LEVELS, FEWEST_WITH_LEVEL = 8, 10
+
+
+@dataclass(frozen=True)
+class Encoding:
+    """Learnt from one date's customers. A missing covariate counts as average: having a row can give the future away."""
+
+    numbers: list[tuple[str, str, float, float, float]]  # label, column, mean, lowest, highest
+    levels: list[tuple[str, str, str, float]]  # label, column, level, share
+    signals: list[str]
+
+    @classmethod
+    def learn(cls, customers: pd.DataFrame, covariates: Sequence[str], signals: list[str]) -> Self:
+        numbers, levels = [], []
+        for position, name in enumerate(covariates):
+            known = customers[column := covariate_column(position)].dropna()
+            if pd.api.types.is_numeric_dtype(known) and len(known):
+                known = known.astype(float)
+                numbers.append((name, column, float(known.mean()), float(known.min()), float(known.max())))
+                continue
+            counts = known.astype(str).value_counts().sort_index().sort_values(ascending=False, kind="stable")
+            # The commonest level is the reference, and rare or unseen ones count as it.
+            common = counts[counts >= FEWEST_WITH_LEVEL].iloc[1:MOST_LEVELS]
+            levels += [(f"{name}={level}", column, level, count / len(known)) for level, count in common.items()]
+        return cls(numbers, levels, signals)
+
+    @property
+    def covariate_labels(self) -> list[str]:
+        return [f"covariate {label}" for label, *_ in [*self.numbers, *self.levels]]
+
+    def with_covariates(self, customers: pd.DataFrame) -> pd.DataFrame:
+        values = [customers[column].astype(float).fillna(mean).clip(*span) for _, column, mean, *span in self.numbers]
+        for _, column, level, share in self.levels:
+            values.append((customers[column].astype(str) == level).astype(float).mask(customers[column].isna(), share))
+        return customers.assign(**dict(zip(self.covariate_labels, values, strict=True))) if values else customers
+
+    def matrix(self, customers: pd.DataFrame) -> pd.DataFrame:
+        """The learners' features, for a table that has been through `with_covariates`."""
+        frequency, recency, age = (customers[it].to_numpy(float) for it in ("frequency", "recency_days", "age_days"))
+        active, months_known = customers.active_months.to_numpy(np.int64), age // DAYS_PER_MONTH + 1
+        value = customers.mean_purchase_value.astype(float).fillna(0).to_numpy()
+        lately = customers.purchases_quarter.to_numpy()
+        recent_value = (customers.revenue_quarter.astype(float).fillna(0).to_numpy() + value) / (lately + 1)
+        columns = {
+            "bought_once": (frequency == 0).astype(float),
+            "log_frequency": np.log1p(frequency),
+            "log_idle_days": np.log(age - recency + 7),
+            "log_age_days": np.log(age + 7),
+            "log_mean_gap_days": np.log1p(np.where(frequency > 0, recency / np.maximum(frequency, 1), age)),
+            "log_purchases_month": np.log1p(customers.purchases_month.to_numpy()),
+            "log_purchases_quarter": np.log1p(lately),
+            "log_purchases_year": np.log1p(customers.purchases_year.to_numpy()),
+            **{
+                f"active_share_{months}m": np.bitwise_count(active % 2**months) / (np.minimum(months_known, months) + 1)
+                for months in (3, 6, 12)
+            },
+            "active_a_year_ago": (active >> 11 & 1).astype(float),
+            "log_order_value": np.log1p(value),
+            "order_value_trend": np.clip(np.log1p(recent_value) - np.log1p(value), -1, 1),
+        }
+        columns |= {label: customers[label].to_numpy() for label in self.covariate_labels}
+        if "variety" in customers:
+            # An earlier snapshot lacks the signals that were rare then.
+            counts = customers.reindex(columns=["variety", *map(signal_column, self.signals)]).astype(float).fillna(0)
+            columns |= zip(["variety", *self.signals], np.log1p(counts.to_numpy().T), strict=True)
+        return pd.DataFrame(columns, copy=False)
+
+
+@dataclass(frozen=True)
+class Scaling:
+    """Standardises the features that vary, and holds them to the range that was learnt from."""
+
+    names: list[str]
+    dropped: list[str]
+    statistics: np.ndarray  # Rows: mean, standard deviation, lowest, highest.
+
+    @classmethod
+    def learn(cls, features: pd.DataFrame) -> Self:
+        values = features.to_numpy()
+        centred = values - values.mean(axis=0)
+        products = centred.T @ centred
+        kept: list[int] = []
+        for column in np.flatnonzero(np.ptp(values, axis=0) > 1e-9):
+            explained = products[column, kept] @ np.linalg.solve(products[np.ix_(kept, kept)], products[kept, column])
+            if explained < (1 - 1e-6) * products[column, column]:
+                kept.append(column)
+        names, values = list(features.columns[kept]), values[:, kept]
+        statistics = np.array([values.mean(axis=0), values.std(axis=0), values.min(axis=0), values.max(axis=0)])
+        return cls(names, [name for name in features if name not in names], statistics)
+
+    def apply(self, features: pd.DataFrame) -> np.ndarray:
+        mean, deviation, lowest, highest = self.statistics
+        return (features[self.names].to_numpy().clip(lowest, highest) - mean) / deviation

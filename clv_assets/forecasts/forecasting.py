@@ -1,0 +1,104 @@
+"""The forecast on any date, from the rows before it. What a date has worked out is stored for later runs."""
+
+from datetime import date
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from clv_assets.core.cache import Cache
+from clv_assets.core.errors import InputError
+from clv_assets.core.settings.forecast import Forecast
+from clv_assets.forecasts.blend import learn_weights, track_record
+from clv_assets.forecasts.candidates import SEASONAL, Fitted, Outlook, fit_candidates
+from clv_assets.forecasts.dates import DAYS_BEFORE_FIRST_BACKTEST, HORIZONS, add_months, look_back
+from clv_assets.forecasts.forecaster import Forecaster
+from clv_assets.forecasts.leaderboard import PUBLISHED, rival_predictions
+from clv_assets.forecasts.records import Records
+from clv_assets.forecasts.snapshots import LOOK_BACK_MONTHS, Snapshots
+from clv_assets.models.value import DAYS_PER_MONTH
+
+TRACK_RECORD_MONTHS = 6
+FEWEST_DAYS = 14
+HORIZON_SPANS = {months: slice(0, months) for months in HORIZONS}
+
+
+class Forecasting:
+    def __init__(self, records: Records, settings: Forecast, cache: Cache) -> None:
+        history = records.history
+        if (days := (history.as_of - history.first_day).days) < FEWEST_DAYS:
+            raise InputError(
+                f"The transactions cover {days} days before {history.as_of}. A forecast needs at least {FEWEST_DAYS} "
+                f"days, and {DAYS_BEFORE_FIRST_BACKTEST + 31} or more to be backtested. Export a longer history."
+            )
+        self.records, self.settings, self.cache = records, settings, cache
+        self.snapshots = Snapshots(records, cache, settings.sample_customers)
+        self._fit = lru_cache(1)(self._fit_afresh)
+
+    def key(self, day: date) -> tuple[str, str]:
+        """All that a result depends on, if it reads only the rows before `day`."""
+        return self.records.fingerprint(day), self.settings.model_dump_json(exclude={"backtest_months"})
+
+    def candidates(self, day: date, clv_months: int = 12) -> Fitted:
+        return self._fit(day, clv_months)[0]
+
+    def forecast(self, day: date, clv_months: int = 12) -> Forecaster:
+        """What users get on `day`: its candidates, weighted by how they did in the months before."""
+        records = [self._track_record(start) for start in self._judged_by(day)]
+        fitted, outlook = self._fit(day, clv_months)
+        weights = learn_weights([SEASONAL, *fitted.candidates.learners], records)
+        months = (day - self.snapshots.first_day).days / DAYS_PER_MONTH
+        return Forecaster.blending(fitted.candidates, weights, outlook, months)
+
+    def stored_forecast(self, day: date) -> Path:
+        """A folder with every model's `predictions` for the sample, and the `totals` for everyone."""
+
+        def fill(folder: Path) -> None:
+            forecaster, snapshot = self.forecast(day), self.snapshots.on(day)
+            (fitted, outlook), sample = self._fit(day, 12), snapshot.customers
+            self._stored_candidates(day)
+            paths = forecaster.blend.paths(outlook)
+            said = rival_predictions(fitted, sample, outlook) | {PUBLISHED: forecaster.by_horizon(sample, paths)}
+            for months in HORIZONS:
+                columns = {
+                    f"{model}.{name}": values if model == PUBLISHED else values.astype(np.float32)
+                    for model, horizons in said.items()
+                    for name, values in horizons[months].items()
+                }
+                pd.DataFrame(columns).to_parquet(folder / f"predictions_{months}.parquet", use_dictionary=False)
+            if len(sample) < self.settings.sample_customers:
+                sums = forecaster.batch_sums(sample, outlook, paths)
+            else:
+                sums = self.records.features(day, snapshot.signals).map(forecaster.sums).df()
+            forecaster.totals(sums, HORIZON_SPANS).to_parquet(folder / "totals.parquet")
+
+        return self.cache.entry(("forecast", *self.key(day)), fill)
+
+    def keep_look_back(self) -> None:
+        """Hold on to what the forecasts of today and of the coming month will read."""
+        as_of = self.snapshots.as_of
+        for start in look_back(self.snapshots.first_day, as_of, LOOK_BACK_MONTHS + 1):
+            self.snapshots.keep(start)
+        for start in self._judged_by(as_of):
+            self._stored_candidates(start)
+
+    def _judged_by(self, day: date) -> list[date]:
+        starts = look_back(self.snapshots.first_day, day, TRACK_RECORD_MONTHS + 1)
+        ended = [start for start in starts if add_months(start, 1) <= day][-TRACK_RECORD_MONTHS:]
+        return [start for start in ended if (start - self.snapshots.first_day).days >= DAYS_BEFORE_FIRST_BACKTEST]
+
+    def _track_record(self, day: date) -> pd.DataFrame:
+        said = pd.read_parquet(self._stored_candidates(day) / "log_odds.parquet")
+        return track_record(said, self.snapshots.after(day).customers.purchases_1m.to_numpy() > 0)
+
+    def _stored_candidates(self, day: date) -> Path:
+        def fill(folder: Path) -> None:
+            said = self._fit(day, 12)[1].log_odds
+            pd.DataFrame(said).sort_index(axis=1).to_parquet(folder / "log_odds.parquet", use_dictionary=False)
+
+        return self.cache.entry(("candidates", *self.key(day)), fill)
+
+    def _fit_afresh(self, day: date, clv_months: int) -> tuple[Fitted, Outlook]:
+        fitted = fit_candidates(self.snapshots, day, self.settings, clv_months)
+        return fitted, fitted.candidates.outlook(self.snapshots.on(day).customers, fitted.candidates.learners)
