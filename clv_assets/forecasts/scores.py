@@ -2,15 +2,18 @@
 
 from dataclasses import dataclass
 from datetime import date
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
+from clv_assets.core.settings.value import Value
 from clv_assets.core.sql import Query, Table
 from clv_assets.forecasts.blend import Paths
 from clv_assets.forecasts.dates import add_months
 from clv_assets.forecasts.forecaster import Forecaster
 from clv_assets.forecasts.forecasting import HORIZON_SPANS
+from clv_assets.models.value import discount_factors
 
 # Below this chance of still being a customer, someone is for win-back and no longer at risk.
 LAPSED_BELOW = 0.25
@@ -23,6 +26,11 @@ class Scorer:
     forecaster: Forecaster
     as_of: str
     month_weights: np.ndarray  # What a unit of each month's revenue adds to CLV.
+
+    @classmethod
+    def of(cls, forecaster: Forecaster, as_of: date, value: Value) -> Self:
+        discounts = discount_factors(value.horizon_months, value.annual_discount_rate)
+        return cls(forecaster, as_of.isoformat(), discounts * value.share_of_revenue)
 
     def predict(self, customers: pd.DataFrame) -> pd.DataFrame:
         return pd.concat([self._scores(batch, paths) for batch, _, paths in self.forecaster.batches(customers)])
