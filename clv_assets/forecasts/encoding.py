@@ -15,7 +15,7 @@ MOST_LEVELS, FEWEST_WITH_LEVEL = 8, 10
 
 @dataclass(frozen=True)
 class Encoding:
-    """Learnt from one date's customers. A missing covariate counts as average: having a row can give the future away."""
+    """Learnt on one date. A missing covariate counts as average: having a row can give the future away."""
 
     numbers: list[tuple[str, str, float, float, float]]  # label, column, mean, lowest, highest
     levels: list[tuple[str, str, str, float]]  # label, column, level, share

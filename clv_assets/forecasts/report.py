@@ -29,7 +29,7 @@ def headlines(results: Results) -> list[Headline]:
     terms = (
         f"Discounted {_basis(results)} over {value.horizon_months} months; {results.money(sums['mean'])} a customer."
     )
-    risk = f"What customers who have not lapsed are worth if kept, times their chance of lapsing; {sums.slipping:,.0f} are more likely to than not."
+    risk = f"Value if kept, times the chance of lapsing; {sums.slipping:,.0f} customers are slipping away."
     return [
         Headline("Value of existing customers", results.money(sums.clv), terms, 10),
         *found,
@@ -122,7 +122,8 @@ def _worth(results: Results) -> list[Block]:
     median, high = results.value("SELECT quantile_cont(clv, [0.5, 0.99]) FROM customer_scores")
     caption = f"CLV is discounted {_basis(results)}. The median is {results.money(median)}, and 1% are above {results.money(high)}."
     top = results.df(
-        'SELECT customer_id AS "Customer", clv AS "CLV", clv_low AS "Low", clv_high AS "High", p_alive AS "Still a customer", '
+        'SELECT customer_id AS "Customer", clv AS "CLV", clv_low AS "Low", clv_high AS "High", '
+        'p_alive AS "Still a customer", '
         'expected_revenue_12m AS "Revenue, 12 months", next_purchase_date::VARCHAR AS "Next purchase" '
         "FROM customer_scores ORDER BY clv DESC, customer_id LIMIT 10"
     )
@@ -133,14 +134,15 @@ def _worth(results: Results) -> list[Block]:
             "The most valuable customers",
             top,
             formats,
-            "Low and high bound the 80% range. `customer_scores` has everyone.",
+            "Low and high bound the 80% range.",
         ),
     ]
 
 
 def _top_buyers(results: Results) -> list[Block]:
     top = results.df(
-        'SELECT customer_id AS "Customer", expected_purchases_12m AS "Purchases, 12 months", p_alive AS "Still a customer" '
+        'SELECT customer_id AS "Customer", expected_purchases_12m AS "Purchases, 12 months", '
+        'p_alive AS "Still a customer" '
         "FROM customer_scores ORDER BY 2 DESC, 1 LIMIT 10"
     )
     formats = {"Purchases, 12 months": "number", "Still a customer": "percent"}

@@ -93,13 +93,14 @@ def _by_horizon(results: Results, totals: pd.DataFrame, measure: Measure) -> Blo
 
 def _leaderboard(results: Results, measure: Measure) -> Block:
     rows = results.df(
-        'SELECT model AS "Model", log_loss_over_bg_nbd AS "Log loss, of BG/NBD\'s", auc AS "AUC", accuracy AS "Accuracy", '
+        'SELECT model AS "Model", log_loss_over_bg_nbd AS "Log loss, of BG/NBD\'s", auc AS "AUC", '
+        'accuracy AS "Accuracy", '
         f'"precision" AS "Precision", gini AS "Gini", {measure.name}_total_error AS "Error of total" '
         "FROM backtest_leaderboard WHERE horizon_months = 1 ORDER BY 2 NULLS LAST, 1"
     ).dropna(axis=1, how="all")
     formats = dict.fromkeys(rows.columns[1:], "percent")
     caption = (
-        "Means over the dates on which each model could be fitted; lower log loss is better. `naive` says that whoever's "
+        "Means over the dates on which each model was fitted; lower log loss is better. `naive` says that whoever's "
         "mean gap between purchases is under a month buys again. `backtest_leaderboard` has 3 and 12 months too."
     )
     return Grid("Every model, one month ahead", rows, formats, caption)

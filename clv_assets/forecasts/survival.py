@@ -62,7 +62,7 @@ def survival_curves(waits: pd.DataFrame) -> pd.DataFrame:
     curves = []
     for segment, rows in segments.items():
         if len(rows):
-            months = CURVE_MONTHS[CURVE_MONTHS * DAYS_PER_MONTH <= rows.days.max()]
+            months = CURVE_MONTHS[rows.days.max() >= CURVE_MONTHS * DAYS_PER_MONTH]
             days, fit = months * DAYS_PER_MONTH, _fit_curve(rows)
             low, high = fit.confidence_interval_.reindex(days, method="ffill").to_numpy().T
             at_risk = (rows.days.to_numpy() >= days[:, None]) @ rows.waits.to_numpy()
