@@ -1,6 +1,6 @@
 """The purchase and spend models that a forecast starts from."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -28,10 +28,14 @@ class Baseline:
     spend: GammaGamma | None
 
     def cumulative_purchases(self, customers: pd.DataFrame, days: np.ndarray) -> np.ndarray:
-        return self._mean(lambda model: model.cumulative_purchases(customers, days))
+        parts = (
+            weight * self.models[name].cumulative_purchases(customers, days) for name, weight in self.weights.items()
+        )
+        return np.asarray(sum(parts))
 
     def p_purchase(self, customers: pd.DataFrame, days: float) -> np.ndarray:
-        return self._mean(lambda model: model.p_purchase(customers, days).to_numpy())
+        """All models count alike here: one for regular buyers is far too sure of itself about those who are not."""
+        return np.mean([model.p_purchase(customers, days).to_numpy() for model in self.models.values()], axis=0)
 
     def p_alive(self, customers: pd.DataFrame) -> np.ndarray:
         """Not from BG/NBD, which holds that nobody leaves before their second purchase."""
@@ -45,9 +49,6 @@ class Baseline:
     def order_value_variation(self) -> float:
         """The squared coefficient of variation of one customer's order values."""
         return 1 / self.spend.params_["p"] if self.spend else 0.0
-
-    def _mean(self, forecast: Callable[[PurchaseModel], np.ndarray]) -> np.ndarray:
-        return np.asarray(sum(weight * forecast(self.models[name]) for name, weight in self.weights.items()))
 
     def __getstate__(self) -> dict[str, Any]:
         models = {name: [model.name, model.to_json()] for name, model in self.models.items()}

@@ -14,7 +14,7 @@ from clv_assets.forecasts.candidates import SEASONAL, Outlook
 TRUSTED = (SEASONAL, "logistic", "boosted_trees")  # They start with equal weights, and the others with none.
 PRIOR_STRENGTH, SMALLEST_WEIGHT = 100.0, 0.05
 # What the learners see in a customer now halves in weight every so many months ahead.
-HALF_LIFE_MONTHS = 6
+HALF_LIFE_MONTHS = 3
 
 
 def track_record(log_odds: pd.DataFrame, bought: np.ndarray) -> pd.DataFrame:

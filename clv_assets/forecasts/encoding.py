@@ -53,12 +53,16 @@ class Encoding:
         value = customers.mean_purchase_value.astype(float).fillna(0).to_numpy()
         lately = customers.purchases_quarter.to_numpy()
         recent_value = (customers.revenue_quarter.astype(float).fillna(0).to_numpy() + value) / (lately + 1)
+        gap = np.where(frequency > 0, recency / np.maximum(frequency, 1), age)
+        overdue = np.where(frequency > 0, np.log((age - recency + 15) / (gap + 1)), 0)
         columns = {
             "bought_once": (frequency == 0).astype(float),
             "log_frequency": np.log1p(frequency),
             "log_idle_days": np.log(age - recency + 7),
             "log_age_days": np.log(age + 7),
-            "log_mean_gap_days": np.log1p(np.where(frequency > 0, recency / np.maximum(frequency, 1), age)),
+            "log_mean_gap_days": np.log1p(gap),
+            "overdue": overdue,
+            "off_schedule": np.abs(overdue) * frequency / (frequency + 2),
             "log_purchases_month": np.log1p(customers.purchases_month.to_numpy()),
             "log_purchases_quarter": np.log1p(lately),
             "log_purchases_year": np.log1p(customers.purchases_year.to_numpy()),

@@ -19,10 +19,10 @@ FEWEST_OF_AN_OUTCOME = 100
 BASELINE = "baseline_log_odds"
 # The baseline's log-odds are stretched so far that the penalty, which shrinks all else to 0, does not touch them.
 STRETCH = 100.0
-PENALTY = 400  # As if each slope of a regression were known to lie within about 0.05 of 0.
+PENALTY = 1000  # As if each slope of a regression were known to lie within about 0.03 of 0.
 
 CLASSIFIERS: dict[str, Callable[[], Any]] = {
-    "logistic": lambda: LogisticRegression(C=0.02, solver="newton-cholesky", tol=1e-7),
+    "logistic": lambda: LogisticRegression(C=0.05, solver="newton-cholesky", tol=1e-7),
     "boosted_trees": lambda: HistGradientBoostingClassifier(
         max_iter=50,
         learning_rate=0.13,
@@ -97,7 +97,7 @@ class Regression:
     def factors(self, features: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
         inputs = self.scaling.apply(features)
         further, value = (slopes[0] + inputs @ slopes[1:] for slopes in (self.further, self.value))
-        return np.exp(further.clip(-1.5, 1.5)), np.exp(value.clip(-0.5, 0.5))
+        return np.exp(further.clip(-1, 1)), np.exp(value.clip(-0.5, 0.5))
 
 
 def _log_ratio_slopes(inputs: np.ndarray, actual: pd.Series, expected: pd.Series) -> np.ndarray:
