@@ -57,7 +57,7 @@ def _customer_features(project: Project) -> dg.AssetsDefinition:
             tables["covariates"] = covariate_table(inputs["customers"].table("customers"), _covariates(project))
         records = _records(purchases, tables, project)
         signals = records.sample(as_of, project.forecast.sample_customers).commonest_signals(as_of) if sources else []
-        return tables | {"customer_features": records.features(as_of, signals)}
+        return tables | {"customer_features": records.features(as_of, signals).table()}
 
     return customer_features
 

@@ -120,7 +120,7 @@ def _worth(results: Results) -> list[Block]:
         yaxis_tickformat=".0%",
     )
     median, high = results.value("SELECT quantile_cont(clv, [0.5, 0.99]) FROM customer_scores")
-    caption = f"CLV is discounted {_basis(results)}. The median is {results.money(median)}, and 1% are above {results.money(high)}."
+    caption = f"The median CLV is {results.money(median)}, and 1% of customers are above {results.money(high)}."
     top = results.df(
         'SELECT customer_id AS "Customer", clv AS "CLV", clv_low AS "Low", clv_high AS "High", '
         'p_alive AS "Still a customer", '
