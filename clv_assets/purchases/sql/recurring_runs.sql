@@ -1,0 +1,27 @@
+-- One row for each customer, day and amount, with the run that it belongs to. A lone payment is a run of one.
+WITH payments AS (
+    SELECT DISTINCT customer_id, day, sum(amount) AS amount
+    FROM lines
+    WHERE day < $as_of AND lines.amount > 0 AND hash(customer_id) % $one_in = 0
+    GROUP BY customer_id, day, lines.amount
+), gaps AS (
+    SELECT *, day - lag(day) OVER alike AS gap, lead(day) OVER alike IS NOT NULL AS paid_again
+    FROM payments
+    WINDOW alike AS (PARTITION BY customer_id, amount ORDER BY day)
+), classed AS (
+    SELECT gaps.*, interval_days, longest, lag(interval_days) OVER alike AS interval_before
+    FROM gaps LEFT JOIN intervals ON gap BETWEEN shortest AND longest
+    WINDOW alike AS (PARTITION BY customer_id, amount ORDER BY day)
+), started AS (
+    SELECT *, max(CASE WHEN interval_days IS NULL OR interval_days <> interval_before THEN day END)
+        OVER (PARTITION BY customer_id, amount ORDER BY day) AS run_start
+    FROM classed
+)
+SELECT
+    customer_id, day, amount, paid_again, run_start,
+    row_number() OVER (run ORDER BY day) AS position,
+    count(*) OVER run AS run_length,
+    max(interval_days) OVER run AS interval_days,
+    max(longest) OVER run AS longest
+FROM started
+WINDOW run AS (PARTITION BY customer_id, amount, run_start)
