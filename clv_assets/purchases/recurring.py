@@ -46,8 +46,10 @@ def _runs(lines: Table, as_of: date, one_in: int) -> Query:
 def _billed_intervals(evidence: pd.DataFrame) -> pd.DataFrame:
     """The intervals at which somebody bills, each with the `payments` that make a run convincing."""
     goes_on, on_time = evidence["went_on"] / evidence["due"], evidence["went_on"] / evidence["paid_again"]
-    # Boxes get skipped. A yearly gift that skips years is a donor's choice, so long intervals get no such allowance.
-    with_skips = (goes_on >= 0.75) & (on_time >= 0.8) & (evidence["interval_days"] <= 30)
-    convincing = ((goes_on >= 0.5) & (on_time >= 0.95) | with_skips) & (evidence["payers"] >= FEWEST_PAYERS)
+    # Monthly boxes get skipped. Other intervals get no such allowance: nine in ten of some shoppers' orders fall on
+    # their usual weekday, and a yearly gift that skips years is a donor's choice.
+    with_skips = (goes_on >= 0.75) & (on_time >= 0.8) & (evidence["interval_days"] == 30)
+    punctual = (goes_on >= 0.5) & (evidence["went_on"] / (evidence["paid_again"] + 1) >= 0.96)
+    convincing = (punctual | with_skips) & (evidence["payers"] >= FEWEST_PAYERS)
     found = evidence[convincing & evidence["payments"].between(FEWEST_PAYMENTS, MOST_PAYMENTS)]
     return INTERVALS.merge(found.groupby("interval_days", as_index=False)["payments"].min())

@@ -1,0 +1,56 @@
+"""Why the survival model holds a subscriber to be at more risk than most."""
+
+import numpy as np
+import pandas as pd
+
+from clv_assets.models.subscriptions import SubscriberSurvival
+from clv_assets.models.subscriptions.encoding import BLANK, level_codes
+
+MOST_REASONS = 3
+LEAST_EFFECT = np.log(1.1)  # a tenth more hazard
+
+
+def risk_reasons(model: SubscriberSurvival, active: pd.DataFrame) -> pd.Series:
+    """The attributes, or the tenure, that raise each one's hazard most above the average active subscriber's."""
+    effects = model.cox_.effects(active) * model.cox_.shrinkage_
+    effects -= effects.mean()
+    labels = [_labels(model, active[name]) for name in effects] + [_tenure_labels(active["tenure_months"])]
+    sizes = np.column_stack([effects.to_numpy(), _tenure_effect(model, active)])
+    reasons, everyone = np.full(len(active), "", dtype=object), np.arange(len(active))
+    for rank in range(MOST_REASONS):
+        largest = sizes.argmax(axis=1)
+        counts = sizes[everyone, largest] > LEAST_EFFECT
+        for position, (codes, texts) in enumerate(labels):
+            rows = counts & (largest == position)
+            reasons[rows] += np.array([f"{'; ' * bool(rank)}{text}" for text in texts], dtype=object)[codes[rows]]
+        sizes[everyone, largest] = 0
+    if "ends_in_months" in active:
+        reasons[active["ends_in_months"].notna().to_numpy()] = "has given notice"
+    return pd.Series(np.where(reasons == "", "nothing above the average", reasons), active.index, dtype=object)
+
+
+def _labels(model: SubscriberSurvival, column: pd.Series) -> tuple[np.ndarray, list[str]]:
+    """Each row's position in a list of descriptions."""
+    encoding, name = model.cox_.encoding_, str(column.name)
+    if name in encoding.levels:
+        levels = encoding.levels[name]
+        return level_codes(column, levels), [f"{name} is {level}" for level in (*levels, "unusual")]
+    low, _, high = encoding.numbers[name]
+    values = column.astype(float)
+    texts = [f"{name} is {low:g}", f"{name} is {high:g}"] if values.nunique() == 2 else [f"low {name}", f"high {name}"]
+    return np.where(values.isna(), 2, values > values.clip(low, high).mean()), [*texts, f"{name} is {BLANK}"]
+
+
+def _tenure_labels(tenure: pd.Series) -> tuple[np.ndarray, list[str]]:
+    months = tenure.to_numpy().astype(int)
+    return months, [f"in month {month + 1}" for month in range(months.max(initial=0) + 1)]
+
+
+def _tenure_effect(model: SubscriberSurvival, active: pd.DataFrame) -> np.ndarray:
+    """The baseline's hazard over the coming year against that of others on the same billing interval."""
+    effect = np.zeros(len(active))
+    for rows, _, outlook in model.outlooks(active):
+        periods = max(1, 12 // outlook.period_months)
+        hazard = np.log(outlook.hazard[outlook.renewals + periods] - outlook.hazard[outlook.renewals] + 1e-12)
+        effect[rows] = hazard - hazard.mean()
+    return effect

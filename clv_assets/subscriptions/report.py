@@ -1,0 +1,98 @@
+"""The report's part on subscribers."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from clv_assets.core.privacy import mask_emails
+from clv_assets.core.results import Results
+from clv_assets.core.sections import Block, Grid, Headline, Section, Text
+from clv_assets.subscriptions import charts
+from clv_assets.subscriptions.contracts import SQL
+from clv_assets.subscriptions.summary import POINTS
+
+
+def headlines(results: Results) -> list[Headline]:
+    if not results.has("subscription_summary"):
+        return []
+    figures = _figures(results)
+    kept = figures.get("expected_retention_12m")
+    detail = "" if kept is None else f"{kept:.1%} are expected to stay another 12 months"
+    found = [Headline("Active subscribers", f"{figures['active_subscribers']:,.0f}", detail, order=30)]
+    if "total_clv" in figures:
+        value = results.project.value
+        detail = f"{'revenue' if value.margin is None else 'margin'} over {value.horizon_months} months, discounted"
+        found.append(Headline("Subscribers' lifetime value", results.money(figures["total_clv"]), detail, order=31))
+    return found
+
+
+def sections(results: Results) -> list[Section]:
+    if not results.has("subscription_summary"):
+        return []
+    return [
+        Section("Subscribers: retention and value", list(_retention(results)), order=40),
+        *([Section("Subscribers: who leaves", blocks, order=41)] if (blocks := list(_drivers(results))) else []),
+    ]
+
+
+def _retention(results: Results) -> Iterator[Block]:
+    figures, value = _figures(results), results.project.value
+    yield charts.survival(results)
+    text = (
+        f"One constant retention fits that curve best at {figures['annual_retention']:.1%} a year. At a discount rate "
+        f"of {value.annual_discount_rate:.0%} it makes a subscriber worth {figures['margin_multiple']:.2f} times their "
+        f"yearly {'revenue' if value.margin is None else 'margin'}"
+    )
+    if "clv_perpetuity" not in figures:
+        yield Text(f"{text}.")
+    else:
+        yield Text(
+            f"{text}, or {results.money(figures['clv_perpetuity'])}. That rule of thumb runs for ever and treats "
+            f"everyone alike. The lifetime value of {results.money(figures['total_clv'])} follows each active "
+            f"subscriber from their own tenure for {value.horizon_months} months. Of it, "
+            f"{results.money(figures['total_clv_extrapolated'])} is extrapolated, at tenures that nobody has reached."
+        )
+        yield from _retention_worth(results, figures)
+    if results.has("subscription_backtests"):
+        yield charts.backtests(results)
+        formats = dict.fromkeys(["Error in leavers", "Error in revenue"], "percent") | {"AUC": "number"}
+        caption = "Errors are absolute, as a share of what happened. The naive forecast is the last year's churn rate."
+        rows = results.df(SQL / "report_track_record.sql").dropna(axis=1, how="all")
+        yield Grid("The track record, against simpler forecasts", rows, formats, caption)
+    else:
+        yield Text("These forecasts have no track record: that takes start and end dates, and four months of history.")
+
+
+def _retention_worth(results: Results, figures: dict[str, float]) -> Iterator[Block]:
+    measures = {"total_clv": "Added to active subscribers' value", "clv_perpetuity": "Added to one in perpetuity"}
+    rows = pd.DataFrame({"Retention a year": [f"+{name.replace('_', ' ')}" for name in POINTS]})
+    for metric, label in measures.items():
+        rows[label] = [figures.get(f"{metric}_plus_{name}", float("nan")) - figures[metric] for name in POINTS]
+    if pd.notna(one := rows[measures["total_clv"]].iloc[0]):
+        caption = "Before the cost of winning it. A gain is missing where retention cannot rise that far."
+        title = f"One more point of retention is worth {results.money(one)}"
+        yield Grid(title, rows, dict.fromkeys(measures.values(), "money"), caption)
+
+
+def _drivers(results: Results) -> Iterator[Block]:
+    yield from charts.by_attribute(results)
+    yield from charts.hazard_ratios(results)
+    if results.has("subscription_rules"):
+        rules = results.df(SQL / "report_rules.sql")
+        title = f"From {rules['Have left'].iloc[0]:.0%} to {rules['Have left'].iloc[-1]:.0%} have left, by simple rules"
+        yield Grid(title, rules, {"Subscribers": "count", "Have left": "percent"}, "The leaves of a decision tree.")
+        compared = results.df(SQL / "report_classifiers.sql")
+        caption = "Five-fold cross-validation. The propensity blends logistic regression, the forest and boosted trees."
+        formats = {"AUC": "number", "Accuracy": "percent", "Log loss": "number"}
+        yield Grid("How well each classifier tells leavers from the rest", compared, formats, caption)
+    if len(at_risk := results.df(SQL / "report_at_risk.sql")):
+        formats = {"Leaves within 12 months": "percent", "Value at risk": "money"}
+        at_risk["Subscriber"] = at_risk["Subscriber"].map(mask_emails)
+        yield Grid("The most value at risk", at_risk, formats, "Everyone is in the table subscription_scores.")
+    left_out = results.df("SELECT attribute, reason FROM subscription_attributes WHERE NOT used ORDER BY ALL")
+    if len(left_out):
+        yield Grid("Columns left out of the models", left_out.set_axis(["Column", "Because"], axis=1))
+
+
+def _figures(results: Results) -> dict[str, float]:
+    return results.df("FROM subscription_summary").set_index("metric")["value"].to_dict()
