@@ -39,6 +39,11 @@ def recurring_payments(lines: Table, as_of: date) -> Table:
     return Query(SQL / "recurring_payments.sql", runs=candidates, intervals=intervals, **values).table()
 
 
+def day_after_last_sale(lines: Table, today: date) -> date:
+    query = "SELECT max(day) + 1 AS day FROM lines WHERE day < $today AND coalesce(amount >= 0, true)"
+    return Query(query, lines=lines, today=today).row()["day"] or today
+
+
 def _runs(lines: Table, as_of: date, one_in: int) -> Query:
     return Query(SQL / "recurring_runs.sql", lines=lines, intervals=INTERVALS, as_of=as_of, one_in=one_in)
 

@@ -1,5 +1,113 @@
-"""This domain's assets."""
+"""From contracts and recurring payments to retention, its drivers and subscribers' value."""
 
-from clv_assets.core.domain import Domain
+import dagster as dg
+import pandas as pd
 
-DOMAIN = Domain(lambda project: [])
+from clv_assets.core.domain import Domain, Returned, inputs_if
+from clv_assets.core.project import Project
+from clv_assets.core.store import Outputs
+from clv_assets.purchases import recurring
+from clv_assets.subscriptions import report
+from clv_assets.subscriptions.backtests import backtest
+from clv_assets.subscriptions.base import Base
+from clv_assets.subscriptions.curves import OBSERVED, retention_curves
+from clv_assets.subscriptions.drivers import PUBLISHED, classifier_fits, survival_fits
+from clv_assets.subscriptions.gathering import contracts_of, gather
+from clv_assets.subscriptions.reading import read_subscriptions
+from clv_assets.subscriptions.scores import score
+from clv_assets.subscriptions.summary import summarize
+from clv_assets.subscriptions.tables import TABLES
+
+GROUP = "subscriptions"
+
+
+@dg.asset(group_name="inputs", kinds={"duckdb"})
+def subscriptions(project: dg.ResourceParam[Project]) -> Returned:
+    """The export's subscriptions, typed, and the rows set aside with the reason for each."""
+    return read_subscriptions(project)
+
+
+@dg.asset(group_name="purchases", kinds={"duckdb"})
+def recurring_payments(transactions: Outputs, project: dg.ResourceParam[Project]) -> Returned:
+    """The payments of one amount at a fixed interval, which are valued as subscriptions. A shop has none."""
+    assert project.transactions
+    lines = transactions.table("lines")
+    as_of = project.as_of or recurring.day_after_last_sale(lines, transactions.row("read_on")["today"])
+    # With `period`, the user has said that each payment is a choice.
+    payments = recurring.recurring_payments(lines, as_of.min if project.transactions.period else as_of)
+    return {"recurring_payments": payments, "period": pd.DataFrame([{"as_of": as_of}])}
+
+
+@dg.asset(group_name=GROUP, kinds={"mlflow"})
+def subscriber_survival(subscribers: Outputs) -> Returned:
+    """The published model of when subscribers leave: Cox's hazard ratios, on a baseline with a parametric tail."""
+    return survival_fits(Base.of(subscribers)) if "spells" in subscribers else {}
+
+
+@dg.asset(group_name=GROUP, kinds={"mlflow"}, deps=[subscriber_survival])
+def subscription_curves(subscribers: Outputs, project: dg.ResourceParam[Project]) -> Returned:
+    """Kaplan-Meier curves with log-rank tests, and their projection by a parametric tail and by the sBG model."""
+    return retention_curves(Base.of(subscribers), project.value.horizon_months) if "spells" in subscribers else {}
+
+
+@dg.asset(group_name=GROUP, kinds={"mlflow", "scikitlearn"})
+def churn_classifiers(subscribers: Outputs) -> Returned:
+    """Five classifiers compared by cross-validation, and each subscriber's out-of-fold propensity."""
+    return classifier_fits(Base.of(subscribers)) if "spells" in subscribers else {}
+
+
+@dg.asset(group_name=GROUP)
+def subscription_scores(
+    subscribers: Outputs, subscriber_survival: Outputs, churn_classifiers: Outputs, project: dg.ResourceParam[Project]
+) -> Returned:
+    """Each subscriber's risk and value, and the base's revenue month by month."""
+    if "spells" not in subscribers:
+        return {}
+    scores, by_month = score(subscriber_survival.model(PUBLISHED), Base.of(subscribers).subscribers, project.value)
+    if "propensity" in churn_classifiers:
+        scores = scores.join(churn_classifiers.df("propensity").set_index("customer_id"))
+    return {"subscription_scores": scores, "subscription_forecast": by_month}
+
+
+@dg.asset(group_name=GROUP)
+def subscription_summary(
+    subscribers: Outputs,
+    subscriber_survival: Outputs,
+    subscription_scores: Outputs,
+    subscription_curves: Outputs,
+    project: dg.ResourceParam[Project],
+) -> Returned:
+    """Constant retention, the margin multiple, and what one and five more points of retention are worth."""
+    if "spells" not in subscribers:
+        return {}
+    curves, scores = subscription_curves.df("survival_curves"), subscription_scores.df("subscription_scores")
+    curve = curves[(curves["curve"] == OBSERVED) & (curves["segment"] == "all")].set_index("months")
+    model, everyone = subscriber_survival.model(PUBLISHED), Base.of(subscribers).subscribers
+    return {"subscription_summary": summarize(model, everyone, scores, curve, project.value)}
+
+
+def _assets(project: Project) -> list[dg.AssetsDefinition]:
+    sources = inputs_if(subscriptions=project.subscriptions, recurring_payments=project.transactions)
+
+    @dg.asset(group_name=GROUP, kinds={"duckdb"}, ins=sources)
+    def subscribers(**inputs: Outputs) -> Returned:
+        """One row a subscriber, with plans merged, and which attributes the models may use."""
+        return gather(project, inputs.get("subscriptions"), inputs.get("recurring_payments"))
+
+    @dg.asset(group_name=GROUP, ins=sources | inputs_if(subscribers=True))
+    def subscription_backtests(**inputs: Outputs) -> Returned:
+        """The forecasts that would have been published at each month start, against what happened."""
+        contracts = contracts_of(project, inputs.get("subscriptions"), inputs.get("recurring_payments"))
+        return backtest(contracts, Base.of(inputs["subscribers"])) if contracts else {}
+
+    if not sources:
+        return []
+    return [
+        *([subscriptions] if project.subscriptions else []),
+        *([recurring_payments] if project.transactions else []),
+        *(subscribers, subscriber_survival, subscription_curves, churn_classifiers),
+        *(subscription_scores, subscription_summary, subscription_backtests),
+    ]
+
+
+DOMAIN = Domain(_assets, TABLES, (), report.headlines, report.sections)

@@ -20,11 +20,13 @@ from clv_assets.subscriptions.tenure import learning_rows, months_between, on_cu
 TENURE_ONLY, NAIVE = "subscription_tenure_only", "subscription_naive"
 
 
-def backtest(contracts: Contracts, base: Base, first_day: date) -> dict[str, Any]:
+def backtest(contracts: Contracts, base: Base) -> dict[str, Any]:
     """Rows of `backtest_metrics`, `subscription_backtests` and `subscription_backtest_predictions`."""
+    if "start_date" not in base.spells:
+        return {}
     metrics, totals, predictions = [], [], []
     today, stays = contracts.on(contracts.as_of).table(), base.spells[["start_date", "end_date"]]
-    for day in backtest_dates(first_day, contracts.as_of):
+    for day in backtest_dates(stays["start_date"].min().date(), contracts.as_of):
         spells, _ = contracts.spells(day, LEARNING_CUSTOMERS)
         if not (forecasts := forecasts_on(day, spells, base.attributes)):
             continue
@@ -41,7 +43,9 @@ def backtest(contracts: Contracts, base: Base, first_day: date) -> dict[str, Any
             for model, forecast in forecasts.items():
                 rows = outcome.assign(p_churn=forecast[f"p_churn_{months}m"])
                 if "actual_revenue" in rows:
-                    rows["expected_revenue"] = forecast[f"expected_months_{months}m"] * active["monthly_revenue"].fillna(0)
+                    rows["expected_revenue"] = forecast[f"expected_months_{months}m"] * active[
+                        "monthly_revenue"
+                    ].fillna(0)
                 metrics += [key | {"model": model, "metric": name, "value": it} for name, it in _measures(rows)]
                 sums = rows.sum().rename({"churned": "actual_leavers", "p_churn": "expected_leavers"})
                 totals.append(key | {"model": model, "subscribers": len(rows)} | sums.astype(float).to_dict())

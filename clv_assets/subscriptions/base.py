@@ -6,18 +6,17 @@ from typing import Any, Self
 import pandas as pd
 
 from clv_assets.core.settings.subscriptions import Subscriptions
-from clv_assets.core.shared_tables import notes
 from clv_assets.core.store import Outputs
 from clv_assets.subscriptions.contracts import as_attributes, lowest_digests
 from clv_assets.subscriptions.leaks import screen
 
 # Any other column is one of the user's attributes.
 OWN_COLUMNS = (
-    *("customer_id", "contract", "is_latest", "churned", "start_date", "end_date", "start_known", "gave_notice"),
+    *("customer_id", "contract_number", "is_latest", "churned", "start_date", "end_date", "start_known", "gave_notice"),
     *("tenure_months", "observed_months", "entry_months", "ends_in_months", "monthly_revenue"),
     *("billing_months", "first_billing_months", "months_before_plan"),
 )
-SHOWN_COLUMNS = ("tenure_months", "churned", "monthly_revenue", "start_date", "end_date")
+SHOWN_COLUMNS = ("tenure_months", "churned", "monthly_revenue", "start_date", "end_date", "entry_months", "start_known")
 
 
 @dataclass(frozen=True)
@@ -54,17 +53,19 @@ class Base:
         """One row a customer: their latest stay."""
         return self.spells[self.spells["is_latest"]]
 
+    def left_out_by_reason(self) -> list[tuple[str, list[str]]]:
+        reasons = dict.fromkeys(filter(None, self.left_out.values()))
+        return [(reason, [name for name, why in self.left_out.items() if why == reason]) for reason in reasons]
+
     def tables(self) -> dict[str, Any]:
         reasons = pd.Series(self.left_out, dtype="string")
         listed = pd.DataFrame({"attribute": reasons.index.astype("string"), "used": reasons.isna().to_numpy()})
-        said = [f"Left out of the models, since {why}: {', '.join(it.index)}." for why, it in reasons.groupby(reasons)]
-        shown = [name for name in dict.fromkeys([*SHOWN_COLUMNS, *self.attributes]) if name in self.spells]
+        shown = [name for name in dict.fromkeys([*SHOWN_COLUMNS, *self.left_out]) if name in self.spells]
         subscribers = self.subscribers[shown]
         return {
             "spells": _plain(self.spells),
             "subscribers": _plain(subscribers),
             "subscription_attributes": listed.assign(reason=reasons.array, position=range(len(listed))),
-            "notes": notes("subscriptions", said, "input"),
         }
 
 

@@ -1,13 +1,12 @@
 """The charts of the report's part on subscribers."""
 
 from collections.abc import Iterator
-from html import escape
 
 import pandas as pd
 import plotly.graph_objects as go
 
 from clv_assets.core.results import Results
-from clv_assets.core.sections import Chart
+from clv_assets.core.sections import BAND, GREY, Chart
 from clv_assets.subscriptions.contracts import SQL
 from clv_assets.subscriptions.curves import EXTRAPOLATED, OBSERVED, SBG
 from clv_assets.subscriptions.drivers import LEAST_P_VALUE, PUBLISHED
@@ -30,7 +29,7 @@ def survival(results: Results) -> Chart:
             name += "" if (segment := rows["segment"].iloc[0]) == "all" else f" ({segment})"
             figure.add_scatter(x=rows["months"], y=rows["survival"], name=name, mode="lines", line={"dash": dash})
     figure.add_scatter(x=seen["months"], y=seen["ci_low"], **band)
-    figure.add_scatter(x=seen["months"], y=seen["ci_high"], fill="tonexty", fillcolor="rgba(128,128,128,0.2)", **band)
+    figure.add_scatter(x=seen["months"], y=seen["ci_high"], fill="tonexty", fillcolor=BAND, **band)
     point = seen[seen["months"] <= 12].iloc[-1]
     title = f"{point['survival']:.0%} of subscribers stay beyond month {point['months']:.0f}"
     caption = f"Kaplan-Meier, with its 95% interval. After month {seen['months'].max():.0f} the curves are fitted."
@@ -53,10 +52,10 @@ def hazard_ratios(results: Results) -> Iterator[Chart]:
         return
     top, rows = rows.iloc[0], rows.sort_values("ratio")
     reach = {"array": rows["ci_high"] - rows["ratio"], "arrayminus": rows["ratio"] - rows["ci_low"]}
-    labels = [_plain(term) for term in rows["term"] + rows["drifts"].map({True: " *", False: ""})]
+    labels = rows["term"] + rows["drifts"].map({True: " *", False: ""})
     figure = go.Figure(go.Scatter(x=rows["ratio"], y=labels, mode="markers", error_x=reach))
     figure.update_layout(xaxis={"title": "Hazard ratio: above 1, more leave", "type": "log"}, yaxis_automargin=True)
-    figure.add_vline(1, line={"dash": "dot", "color": "grey"})
+    figure.add_vline(1, line={"dash": "dot", "color": GREY})
     caption = (
         "Cox regression: each level against the attribute's commonest, and each number for one unit more, other things "
         "equal. These are associations, not causes." + " * The ratio changes with tenure." * bool(rows["drifts"].any())
@@ -75,9 +74,4 @@ def backtests(results: Results) -> Chart:
 
 
 def _step(figure: go.Figure, rows: pd.DataFrame, name: str) -> None:
-    figure.add_scatter(x=rows["months"], y=rows["survival"], name=_plain(name), mode="lines", line_shape="hv")
-
-
-def _plain(text: str) -> str:
-    """Plotly reads tags in labels."""
-    return escape(text, quote=False)
+    figure.add_scatter(x=rows["months"], y=rows["survival"], name=name, mode="lines", line_shape="hv")

@@ -20,7 +20,7 @@ LEARNING_CUSTOMERS = 50_000
 class Contracts:
     as_of: date
     listed: Table | None = None  # from [subscriptions]
-    attributes: Table | None = None  # by `contract`
+    attributes: Table | None = None  # by `contract_number`
     payments: Table | None = None  # from [transactions]
     data_begins: date | None = None
 
@@ -42,13 +42,13 @@ class Contracts:
         spells = Query(SQL / "spells.sql", contracts=contracts, as_of=day, grace_days=GRACE_DAYS).df()
         spells, begins = with_tenures(spells, day, self.data_begins)
         if self.attributes is not None:
-            spells = spells.join(self._attributes, on="contract")
-        return spells.drop(columns="contract").set_index("customer_id"), begins
+            spells = spells.join(self._attributes, on="contract_number")
+        return spells.drop(columns="contract_number").set_index("customer_id"), begins
 
     @cached_property
     def _attributes(self) -> pd.DataFrame:
         assert self.attributes is not None
-        return as_attributes(self.attributes.df().set_index("contract"))
+        return as_attributes(self.attributes.df().set_index("contract_number"))
 
 
 def as_attributes(table: pd.DataFrame) -> pd.DataFrame:

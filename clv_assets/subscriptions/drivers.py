@@ -60,7 +60,9 @@ def classifier_fits(base: Base) -> dict[str, Any]:
         "propensity": chances,
         "subscription_classifiers": model.comparison_.rename_axis("model"),
         "subscription_rules": model.classifiers_["decision_tree"].rules(),
-        "subscription_drivers": _drivers("logistic", logistic.odds_ratios(sample).rename(columns={"odds_ratio": "ratio"})),
+        "subscription_drivers": _drivers(
+            "logistic", logistic.odds_ratios(sample).rename(columns={"odds_ratio": "ratio"})
+        ),
         "notes": notes("subscriptions", [f"Churn classifiers: {note}" for note in logistic.notes_]),
     }
 

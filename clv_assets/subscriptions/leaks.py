@@ -19,7 +19,9 @@ _OUTCOME = re.compile(
 )
 _DURATION = re.compile(r"\btenure\b")
 _RUNNING_TOTAL = re.compile(r"\b(total|lifetime|cumulative|to date|count|paid)\b")
-_DATE = r"(\d{4}[-/.]\d\d?([-/.]\d\d?)?|\d\d?[-/. ](\d\d?|[A-Za-z]{3,9})[-/. ]\d{2,4}|[A-Za-z]{3,9} \d\d?, \d{4})([ T].*)?"
+_DATE = (
+    r"(\d{4}[-/.]\d\d?([-/.]\d\d?)?|\d\d?[-/. ](\d\d?|[A-Za-z]{3,9})[-/. ]\d{2,4}|[A-Za-z]{3,9} \d\d?, \d{4})([ T].*)?"
+)
 FEWEST_ROWS = 20  # for a pattern to be more than chance
 
 ID, DATE = "it identifies a subscriber", "it is a date, which gives away the tenure or the outcome"
@@ -74,7 +76,8 @@ def _tells_tenure(column: pd.Series, subscribers: pd.DataFrame, named_as_total: 
     if is_number(column) and "monthly_revenue" in subscribers:
         # Tenure times price. Any constant over the price would follow tenure as far as the price does.
         price = subscribers["monthly_revenue"].where(subscribers["monthly_revenue"] > 0)
-        forms += [column / price] * (_association(price, tenure) < 0.3 or _association(column, tenure) > 0.5)
+        if _association(price, tenure) < 0.3 or _association(column, tenure) > 0.5:
+            forms.append(column / price)
     # A sign-up year or a serial number is the tenure exactly, but only among those who are still here.
     samples = np.ones(len(tenure), bool), ~subscribers["churned"].to_numpy(dtype=bool)
     strongest = max(_association(form[rows], tenure[rows]) for form in forms for rows in samples)

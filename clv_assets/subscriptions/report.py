@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from clv_assets.core.privacy import mask_emails
 from clv_assets.core.results import Results
 from clv_assets.core.sections import Block, Grid, Headline, Section, Text
 from clv_assets.subscriptions import charts
@@ -15,15 +14,28 @@ from clv_assets.subscriptions.summary import POINTS
 def headlines(results: Results) -> list[Headline]:
     if not results.has("subscription_summary"):
         return []
-    figures = _figures(results)
+    figures, value = _figures(results), results.project.value
     kept = figures.get("expected_retention_12m")
-    detail = "" if kept is None else f"{kept:.1%} are expected to stay another 12 months"
-    found = [Headline("Active subscribers", f"{figures['active_subscribers']:,.0f}", detail, order=30)]
-    if "total_clv" in figures:
-        value = results.project.value
-        detail = f"{'revenue' if value.margin is None else 'margin'} over {value.horizon_months} months, discounted"
-        found.append(Headline("Subscribers' lifetime value", results.money(figures["total_clv"]), detail, order=31))
-    return found
+    detail = "" if kept is None else f"{kept:.1%} are expected to stay another 12 months."
+    count = Headline("Active subscribers", f"{figures['active_subscribers']:,.0f}", detail, order=59)
+    if "total_clv" not in figures:
+        return [count]
+    detail = f"Their {'revenue' if value.margin is None else 'margin'} over {value.horizon_months} months, discounted."
+    worth = Headline("Subscribers' lifetime value", results.money(figures["total_clv"]), detail, order=11)
+    if results.has("customer_scores"):  # The first screen is then shared with the purchase forecasts.
+        return [worth, count]
+    sums = "SELECT sum(expected_revenue_3m), sum(expected_revenue_12m), sum(value_at_risk) FROM subscription_scores"
+    quarter, year, at_risk = map(results.money, results.df(sums).iloc[0])
+    found = [
+        Headline("Revenue, next 3 months", quarter, "From today's subscribers.", order=20),
+        Headline("Revenue, next 12 months", year, "From today's subscribers.", order=30),
+        Headline("Value at risk", at_risk, "What is lost with those expected to leave within 12 months.", order=50),
+    ]
+    if results.has("subscription_backtests"):
+        record = results.df(SQL / "report_track_record.sql").query("Forecast == 'published'").iloc[-1]
+        detail = f"In revenue {record['Months ahead']} months ahead, over {record['Dates']} past dates."
+        found.append(Headline("Past error", f"{record['Error in revenue']:.1%}", detail, order=40))
+    return [worth, count, *found]
 
 
 def sections(results: Results) -> list[Section]:
@@ -87,8 +99,7 @@ def _drivers(results: Results) -> Iterator[Block]:
         yield Grid("How well each classifier tells leavers from the rest", compared, formats, caption)
     if len(at_risk := results.df(SQL / "report_at_risk.sql")):
         formats = {"Leaves within 12 months": "percent", "Value at risk": "money"}
-        at_risk["Subscriber"] = at_risk["Subscriber"].map(mask_emails)
-        yield Grid("The most value at risk", at_risk, formats, "Everyone is in the table subscription_scores.")
+        yield Grid("The most value at risk", at_risk, formats, "Everyone is in the table `subscription_scores`.")
     left_out = results.df("SELECT attribute, reason FROM subscription_attributes WHERE NOT used ORDER BY ALL")
     if len(left_out):
         yield Grid("Columns left out of the models", left_out.set_axis(["Column", "Because"], axis=1))

@@ -7,6 +7,7 @@ from scipy.optimize import brentq
 from clv_assets.core.settings.value import Value
 from clv_assets.models.subscriptions import SubscriberSurvival
 from clv_assets.models.subscriptions.baseline import LONGEST_FORECAST_MONTHS
+from clv_assets.models.subscriptions.survival import HORIZONS
 from clv_assets.subscriptions.reasons import risk_reasons
 from clv_assets.subscriptions.tenure import on_current_plan
 
@@ -24,7 +25,7 @@ def score(model: SubscriberSurvival, subscribers: pd.DataFrame, value: Value) ->
         revenue = active["monthly_revenue"].fillna(0)
         margin = revenue * value.share_of_revenue
         future = future.assign(
-            expected_revenue_12m=revenue * ahead["expected_months_12m"],
+            **{f"expected_revenue_{months}m": revenue * ahead[f"expected_months_{months}m"] for months in HORIZONS},
             clv=margin * ahead["discounted_months"],
             clv_extrapolated=margin * ahead["discounted_months_extrapolated"],
             value_at_risk=margin * ahead["discounted_months_if_retained"] * ahead["p_churn_12m"],

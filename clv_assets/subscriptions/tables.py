@@ -2,6 +2,7 @@
 
 from clv_assets.core.tables import CUSTOMER_ID, TableDef, day, flag, integer, number, probability, text
 
+_SPANS = ((1, "a month"), (3, "3 months"), (12, "12 months"))
 _BACKTEST_KEY = {
     "observation_end": day("The date of the forecast. It knew only the contracts and ends before."),
     "horizon_months": integer("How far it looked ahead."),
@@ -24,11 +25,15 @@ TABLES = (
             "billing_months": integer("Months between renewals of their main plan."),
             "churn_propensity": probability("How like a leaver they look: calibrated, out of fold, with no horizon."),
             **{
-                f"p_churn_{months}m": probability(f"The chance of leaving within {span}. NULL once left.", optional=True)
-                for months, span in ((1, "a month"), (3, "3 months"), (12, "12 months"))
+                f"p_churn_{months}m": probability(
+                    f"The chance of leaving within {span}. NULL once left.", optional=True
+                )
+                for months, span in _SPANS
             },
             "expected_remaining_months": number("Months still to come as a subscriber, counted up to 20 years."),
-            "expected_revenue_12m": number("Revenue to be earned in the next 12 months."),
+            **{
+                f"expected_revenue_{months}m": number(f"Revenue to be earned within {span}.") for months, span in _SPANS
+            },
             "clv": number("Revenue over the horizon, times the margin, discounted. 0 once left."),
             "clv_extrapolated": number("The part of `clv` at tenures beyond any observed, from the fitted tail."),
             "value_at_risk": number("Their `clv` if they stay 12 months, times the chance that they do not."),

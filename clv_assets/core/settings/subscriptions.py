@@ -1,6 +1,7 @@
 """Contracts, where churn is observed."""
 
 from datetime import date
+from typing import Literal
 
 from pydantic import Field
 
@@ -15,7 +16,7 @@ class Subscriptions(Source):
     churned: str | None = Field(None, description="Yes for those who have left, and no for the rest.")
     start_date: str | None = Field(None, description="When the subscription began. In place of `tenure_months`.")
     end_date: str | None = Field(None, description="When it ended; blank while it runs.")
-    status: str | None = Field(None, description="A billing system's state, such as active, past_due or canceled.")
+    status: str | Literal[False] | None = Field(None, description="Such as active or canceled; false if there is none.")
     monthly_revenue: str | None = Field(None, description="Revenue a month.")
     amount: str | None = Field(None, description="The price of one unit for one interval, in place of revenue a month.")
     quantity: str | None = Field(None, description="The units, such as seats.")

@@ -90,7 +90,8 @@ def level_codes(column: pd.Series, levels: list[str]) -> np.ndarray:
 
 def _labels(column: pd.Series) -> tuple[np.ndarray, np.ndarray]:
     codes, values = pd.factorize(column)
-    return np.where(codes < 0, len(values), codes), np.array([*map(str, values), BLANK], dtype=object)
+    texts = [f"{value:g}" if isinstance(value, float) else str(value) for value in values]
+    return np.where(codes < 0, len(values), codes), np.array([*texts, BLANK], dtype=object)
 
 
 def _label(name: str, level: str | None) -> str:

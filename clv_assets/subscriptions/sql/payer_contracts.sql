@@ -43,5 +43,5 @@ SELECT
         WHEN is_four_weekly THEN 30.4375 / 28
         ELSE 1 / months
     END AS monthly_revenue,
-    NULL::BIGINT AS contract
+    NULL::BIGINT AS contract_number
 FROM judged

@@ -4,7 +4,7 @@ WITH known AS (
         *,
         CASE WHEN end_date < $as_of THEN end_date END AS ended,
         CASE WHEN end_date >= $as_of AND notice_date < $as_of THEN end_date END AS will_end,
-        row_number() OVER (PARTITION BY customer_id ORDER BY start_date, contract, monthly_revenue) AS position
+        row_number() OVER (PARTITION BY customer_id ORDER BY start_date, contract_number, monthly_revenue) AS position
     FROM contracts
     WHERE start_date < $as_of
 ), opened AS (
@@ -31,7 +31,7 @@ WITH known AS (
         sum(monthly_revenue::DECIMAL(38, 10)) FILTER (is_current)::DOUBLE AS monthly_revenue,
         arg_max(
             {'end_date': ended, 'will_end': will_end, 'gave_notice': coalesce(notice_date < ended, false),
-             'billing_months': billing_months, 'renews_from': renews_from, 'contract': contract},
+             'billing_months': billing_months, 'renews_from': renews_from, 'contract_number': contract},
             (coalesce(monthly_revenue, 0), position)
         ) FILTER (is_current) AS main
     FROM ranked
