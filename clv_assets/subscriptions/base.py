@@ -71,4 +71,4 @@ class Base:
 
 def _plain(table: pd.DataFrame) -> pd.DataFrame:
     """Categories would be stored as enums, which are slow for columns of ids."""
-    return table.astype({name: object for name in table.select_dtypes("category")})
+    return table.astype(dict.fromkeys(table.select_dtypes("category"), object))

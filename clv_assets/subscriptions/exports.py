@@ -4,10 +4,10 @@ from pathlib import Path
 
 from clv_assets.core.inputs import column_names
 from clv_assets.core.settings.subscriptions import Subscriptions
-from clv_assets.subscriptions.fields import BILLING, CHURNED, END, INTERVAL, REVENUE, START, STATUS, TENURE, is_among
+from clv_assets.subscriptions.fields import CHURNED, END, INTERVAL, PERIOD_END, REVENUE, START, STATUS, TENURE, is_among
 
 # Each is a set of columns that an export of orders or invoices would not have together.
-_SIGNS = ((TENURE, CHURNED), (START, END, REVENUE), (START, END, INTERVAL), (START, STATUS, INTERVAL, BILLING[-1]))
+_SIGNS = ((TENURE, CHURNED), (START, END, REVENUE), (START, END, INTERVAL), (START, STATUS, INTERVAL, PERIOD_END))
 
 
 def is_subscription_export(path: str | Path) -> bool:
