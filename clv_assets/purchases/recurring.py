@@ -17,7 +17,7 @@ FEWEST_PAYERS = 10  # Fewer cannot be told from chance, and are too few to measu
 FEWEST_PAYMENTS, MOST_PAYMENTS = 3, 8  # that a run may need
 # The gaps that count as each interval leave room for weekends, short months and a card that is tried again.
 INTERVALS = pd.DataFrame(
-    [(7, 6, 8), (14, 13, 15), (30, 26, 35), (61, 57, 65), (91, 86, 96), (183, 177, 188), (365, 358, 372)],
+    [(7, 6, 8), (14, 13, 15), (30, 25, 35), (61, 57, 65), (91, 86, 96), (183, 177, 188), (365, 358, 372)],
     columns=["interval_days", "shortest", "longest"],
 )
 

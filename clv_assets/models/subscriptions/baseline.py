@@ -40,8 +40,7 @@ def follow_the_data(guide: np.ndarray, exposure: np.ndarray, leavers: np.ndarray
     # A curve is drawn mostly by the crowded first periods, so the later ones say at what level it goes on.
     later = np.cumsum(leavers[::-1])[::-1] - leavers < ANCHOR_LEAVERS
     later[len(later) - min(12, len(later) // 3) :] = True
-    level = (leavers[later].sum() + 1) / (expected[later].sum() + 1)
-    earlier = (leavers[~later].sum() + 1) / (expected[~later].sum() + 1)
+    earlier, level = (_correction(leavers[part].sum(), expected[part].sum()) for part in (~later, later))
     scaled = guide * np.where(np.arange(len(guide)) < (~later).sum(), earlier, level)
     expected = exposure * scaled[: len(exposure)]
     # Each period's departure is gamma with mean 1. How much they vary is chosen by marginal likelihood.
@@ -50,6 +49,12 @@ def follow_the_data(guide: np.ndarray, exposure: np.ndarray, leavers: np.ndarray
     best = weight[(evidence - (weight + leavers) * np.log(weight + expected)).sum(axis=1).argmax()]
     scaled[: len(exposure)] *= (leavers + best) / (expected + best)
     return scaled
+
+
+def _correction(observed: float, expected: float) -> float:
+    """Their ratio, less as much of it as chance would explain."""
+    surprise = (observed - expected) ** 2 / (expected + 1)
+    return ((observed + 1) / (expected + 1)) ** (1 - 2 / max(surprise, 2))
 
 
 def _period_count(period_months: int) -> int:

@@ -11,12 +11,13 @@ from clv_assets.models.inputs import durations
 from clv_assets.models.subscriptions.periods import Periods, tenures
 
 FEWEST_LEAVERS, FEWEST_PERIODS = 20, 4  # to learn how the hazard changes with tenure
+LEAST_GAIN = 3  # in log-likelihood. A shape that is mere noise would be carried years ahead.
 
 
 class ParametricTail(Estimator):
     """A Weibull or log-logistic lifetime, whichever lifelines finds more likely, to go on where the data ends.
 
-    With too little data for a shape it is the exponential: one constant hazard.
+    Unless one of them fits clearly better, it is the exponential: one constant hazard.
     """
 
     name = "parametric_tail"
@@ -35,12 +36,13 @@ class ParametricTail(Estimator):
         """From the numbers at risk and leaving in periods 1, 2, and so on. The period is then the unit of time."""
         if not at_risk.sum() > 0:
             raise NotEnoughData("No subscriber has reached a renewal yet. Retention can be measured once some have.")
-        self.notes_, self.converged_ = [], True
-        if not (has_a_shape(at_risk, leavers) and self._fit_shape(at_risk, leavers)):
-            # Half a leaver keeps the hazard above 0 where nobody has left yet.
-            hazard = -np.log1p(-(leavers.sum() + 0.5) / (at_risk.sum() + 1))
-            self.family = "exponential"
-            self._set_parameters(np.array([1 / hazard, 1]), np.full(2, np.nan))
+        # Half a leaver keeps the hazard above 0 where nobody has left yet.
+        chance = (leavers.sum() + 0.5) / (at_risk.sum() + 1)
+        self.family, self.notes_, self.converged_ = "exponential", [], True
+        self.log_likelihood_ = float(leavers.sum() * np.log(chance) + (at_risk - leavers).sum() * np.log1p(-chance))
+        self._set_parameters(np.array([-1 / np.log1p(-chance), 1]), np.full(2, np.nan))
+        if has_a_shape(at_risk, leavers):
+            self._try_shapes(at_risk, leavers, self.log_likelihood_ + LEAST_GAIN)
         return self
 
     def cumulative_hazard(self, months: ArrayLike) -> np.ndarray:
@@ -56,7 +58,7 @@ class ParametricTail(Estimator):
         chance = -np.expm1(self.cumulative_hazard(months) - self.cumulative_hazard(months + 12))
         return pd.DataFrame({"p_churn_12m": chance}, index=subscribers.index)
 
-    def _fit_shape(self, at_risk: np.ndarray, leavers: np.ndarray) -> bool:
+    def _try_shapes(self, at_risk: np.ndarray, leavers: np.ndarray, to_beat: float) -> None:
         from lifelines import LogLogisticFitter, WeibullFitter
         from lifelines.exceptions import ConvergenceError
 
@@ -64,7 +66,7 @@ class ParametricTail(Estimator):
         end, weights = np.arange(1.0, len(at_risk) + 1), np.concatenate([leavers, at_risk - leavers])
         rows = np.array([np.r_[end - 1 + 1e-12, end], np.r_[end, end + np.inf], np.r_[end - 1, end - 1], weights])
         lower, upper, entry, weights = rows[:, weights > 0]
-        start, fits = np.array([at_risk.sum() / leavers.sum(), 1.0]), {}
+        start = self.params_.to_numpy()
         for family, fitter in (("weibull", WeibullFitter()), ("log_logistic", LogLogisticFitter())):
             try:
                 # Its warnings are about the far end of the intervals, which is infinite.
@@ -72,14 +74,11 @@ class ParametricTail(Estimator):
                     fitter.fit_interval_censoring(lower, upper, entry=entry, weights=weights, initial_point=start)
             except ConvergenceError:
                 continue
-            fits[family] = fitter
-        if fits:
-            self.family = max(fits, key=lambda family: fits[family].log_likelihood_)
-            best = fits[self.family]
-            variances = np.diag(best.variance_matrix_)
-            self._set_parameters(best.params_.to_numpy(), np.sqrt(np.where(variances > 0, variances, np.nan)))
-            self.log_likelihood_ = float(best.log_likelihood_)
-        return bool(fits)
+            if fitter.log_likelihood_ > to_beat:
+                variances = np.diag(fitter.variance_matrix_)
+                self._set_parameters(fitter.params_.to_numpy(), np.sqrt(np.where(variances > 0, variances, np.nan)))
+                self.family = family
+                self.log_likelihood_ = to_beat = float(fitter.log_likelihood_)
 
 
 def has_a_shape(at_risk: np.ndarray, leavers: np.ndarray) -> bool:

@@ -9,19 +9,23 @@ WITH payments AS (
     FROM payments
     WINDOW alike AS (PARTITION BY customer_id, amount ORDER BY day)
 ), classed AS (
-    SELECT gaps.*, interval_days, longest, lag(interval_days) OVER alike AS interval_before
+    SELECT gaps.*, interval_days, longest,
+        count(interval_days) OVER (PARTITION BY customer_id, amount, interval_days) AS such_gaps
     FROM gaps LEFT JOIN intervals ON gap BETWEEN shortest AND longest
-    WINDOW alike AS (PARTITION BY customer_id, amount ORDER BY day)
-), started AS (
-    SELECT *, max(CASE WHEN interval_days IS NULL OR interval_days <> interval_before THEN day END)
-        OVER (PARTITION BY customer_id, amount ORDER BY day) AS run_start
+), judged AS (
+    -- Only the commonest interval continues a run: two months between monthly payments are a break.
+    SELECT *, interval_days = arg_max(interval_days, (such_gaps, -interval_days)) OVER alike AS continues
     FROM classed
+    WINDOW alike AS (PARTITION BY customer_id, amount)
+), started AS (
+    SELECT *, max(day) FILTER (continues IS NOT TRUE) OVER (PARTITION BY customer_id, amount ORDER BY day) AS run_start
+    FROM judged
 )
 SELECT
     customer_id, day, amount, paid_again, run_start,
     row_number() OVER (run ORDER BY day) AS position,
     count(*) OVER run AS run_length,
-    max(interval_days) OVER run AS interval_days,
-    max(longest) OVER run AS longest
+    max(interval_days) FILTER (continues) OVER run AS interval_days,
+    max(longest) FILTER (continues) OVER run AS longest
 FROM started
 WINDOW run AS (PARTITION BY customer_id, amount, run_start)

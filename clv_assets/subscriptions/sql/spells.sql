@@ -31,7 +31,7 @@ WITH known AS (
         sum(monthly_revenue::DECIMAL(38, 10)) FILTER (is_current)::DOUBLE AS monthly_revenue,
         arg_max(
             {'end_date': ended, 'will_end': will_end, 'gave_notice': coalesce(notice_date < ended, false),
-             'billing_months': billing_months, 'renews_from': renews_from, 'contract_number': contract},
+             'billing_months': billing_months, 'renews_from': renews_from, 'contract_number': contract_number},
             (coalesce(monthly_revenue, 0), position)
         ) FILTER (is_current) AS main
     FROM ranked
