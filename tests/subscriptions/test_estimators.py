@@ -94,7 +94,8 @@ def test_a_level_first_seen_at_scoring_counts_as_the_average():
     table, new = snapshot(), pd.DataFrame({"plan": ["a", "z", "b"]})
     with pytest.warns(ModelWarning, match="Levels of plan"):
         assert CoxRegression(["plan"]).fit(table).predict(new)["relative_hazard"][1] == pytest.approx(1)
-    low, middle, high = ChurnClassifier("logistic", ["plan"]).fit(table).predict_proba(new)[:, 1]
+    with pytest.warns(ModelWarning, match="Levels of plan"):
+        low, middle, high = ChurnClassifier("logistic", ["plan"]).fit(table).predict(new)["churn_propensity"]
     assert low < middle < high
 
 

@@ -41,6 +41,10 @@ class ChurnClassifier:
         self.estimator_ = _estimator(self.kind, len(churned)).fit(self.encoding_.matrix(subscribers), churned)
         return self
 
+    def predict(self, subscribers: pd.DataFrame) -> pd.DataFrame:
+        self.encoding_.warn_of_unseen_levels(subscribers)
+        return pd.DataFrame({"churn_propensity": self.predict_proba(subscribers)[:, 1]}, subscribers.index)
+
     def predict_proba(self, subscribers: pd.DataFrame) -> np.ndarray:
         """The chances of having stayed and of having left."""
         return self.estimator_.predict_proba(self.encoding_.matrix(subscribers))

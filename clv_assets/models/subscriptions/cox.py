@@ -1,5 +1,4 @@
 import json
-import warnings
 from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any, Self
@@ -8,7 +7,6 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtrc
 
-from clv_assets.models.errors import ModelWarning
 from clv_assets.models.estimator import Estimator
 from clv_assets.models.subscriptions.encoding import Encoding
 from clv_assets.models.subscriptions.groups import groups
@@ -59,14 +57,12 @@ class CoxRegression(Estimator):
 
     def effects(self, subscribers: pd.DataFrame) -> pd.DataFrame:
         """What each attribute adds to a subscriber's log hazard, against the average subscriber's."""
-        if unseen := self.encoding_.unseen(subscribers):
-            text = f"Levels of {', '.join(unseen)} that the fit did not see count as the average."
-            warnings.warn(text, ModelWarning, stacklevel=2)
         owners = pd.get_dummies(pd.Series([name for name, *_ in self.encoding_.terms], dtype=object), dtype=float)
         effects = self._centred(subscribers) @ (owners.to_numpy(dtype=float) * self.params_.to_numpy()[:, None])
         return pd.DataFrame(effects, index=subscribers.index, columns=owners.columns)
 
     def predict(self, subscribers: pd.DataFrame) -> pd.DataFrame:
+        self.encoding_.warn_of_unseen_levels(subscribers)
         return np.exp(self.effects(subscribers).sum(axis=1)).to_frame("relative_hazard")
 
     def to_json(self) -> str:

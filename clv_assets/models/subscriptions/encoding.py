@@ -1,11 +1,14 @@
 """Attributes of any type as columns of numbers."""
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+
+from clv_assets.models.errors import ModelWarning
 
 BLANK, OTHER = "(blank)", "(other)"
 MOST_LEVELS, FEWEST_IN_A_LEVEL = 12, 5
@@ -63,9 +66,10 @@ class Encoding:
                 matrix[:, position] = np.isnan(values) if level else np.nan_to_num(values, nan=middle).clip(low, high)
         return matrix
 
-    def unseen(self, table: pd.DataFrame) -> list[str]:
-        """The attributes in which this table has a level that the fit never saw."""
-        return [name for name, levels in self.levels.items() if (level_codes(table[name], levels) < 0).any()]
+    def warn_of_unseen_levels(self, table: pd.DataFrame) -> None:
+        if names := [name for name, levels in self.levels.items() if (level_codes(table[name], levels) < 0).any()]:
+            text = f"Levels of {', '.join(names)} that the fit saw never or hardly ever count as the average."
+            warnings.warn(text, ModelWarning, stacklevel=3)
 
 
 def is_number(column: pd.Series) -> bool:

@@ -70,6 +70,7 @@ class SubscriberSurvival:
 
     def predict(self, active: pd.DataFrame) -> pd.DataFrame:
         """The chance of leaving within 1, 3 and 12 months, and the months to come, counted up to 20 years."""
+        self.cox_.encoding_.warn_of_unseen_levels(active)
         columns = [*(f"p_churn_{months}m" for months in HORIZONS), "expected_remaining_months"]
         return self.forecast(active, LONGEST_FORECAST_MONTHS)[0][columns]
 

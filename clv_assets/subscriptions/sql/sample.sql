@@ -2,5 +2,6 @@
 SELECT *
 FROM contracts
 WHERE customer_id IN (
-    SELECT customer_id FROM contracts WHERE start_date < $as_of GROUP BY ALL ORDER BY md5(customer_id) LIMIT $customers
+    SELECT customer_id FROM contracts WHERE start_date < $as_of
+    GROUP BY customer_id ORDER BY md5(customer_id) LIMIT $customers
 )
