@@ -53,7 +53,8 @@ def gather(project: Project, subscriptions: Outputs | None, recurring: Outputs |
             notes("subscriptions", [f"{blank:,} active subscribers have no revenue, and count as 0."], "warning")
         )
     period = {"as_of": contracts and contracts.as_of, "data_begins": begins}
-    return base.tables() | {"notes": pd.concat(told), "period": pd.DataFrame([period])}
+    summary = {"input_summary": subscriptions.table("row_summary")} if subscriptions else {}
+    return base.tables() | summary | {"notes": pd.concat(told), "period": pd.DataFrame([period])}
 
 
 def _snapshot(subscriptions: Outputs, payers: pd.DataFrame | None) -> pd.DataFrame:

@@ -38,13 +38,20 @@ def read_subscriptions(project: Project) -> dict[str, Any]:
     attributes = _attributes(numbered, reading, [*source.ignore, *source.keep])
     tables: dict[str, Any] = {"attributes": attributes, "read_on": pd.DataFrame([{"currency": currency}])}
     if not dated:
-        return tables | {"snapshot": Query(SQL / "snapshot.sql", priced=judged)} | accounting("subscriptions", reading)
+        return tables | {"snapshot": Query(SQL / "snapshot.sql", priced=judged)} | _accounts(reading)
     export_day = Query(SQL / "export_day.sql", dated=judged, today=today).row()["day"] or today
     as_of: date = project.as_of or export_day
     how = "as the project says" if project.as_of else "the day after the last start or end. Set as_of to change that"
     reading = replace(reading, understood=[*reading.understood, f"Subscribers are counted on {as_of}, {how}."])
     tables["contracts"] = Query(SQL / "contracts.sql", dated=judged, export_day=export_day)
-    return tables | {"period": pd.DataFrame([{"as_of": as_of}])} | accounting("subscriptions", reading)
+    return tables | {"period": pd.DataFrame([{"as_of": as_of}])} | _accounts(reading)
+
+
+def _accounts(reading: Reading) -> dict[str, Any]:
+    """`subscribers` publishes the summary, beside the rows that the next run is compared with."""
+    tables = accounting("subscriptions", reading)
+    tables["row_summary"] = tables.pop("input_summary")
+    return tables
 
 
 def _numbered(reading: Reading) -> Table:

@@ -60,7 +60,7 @@ def test_stripes_subscriptions_become_customers(subscribe, stripe):
         "returned": (False, 3, 10, 1),
     }
     assert run.base.spells.loc["returned", "churned"].tolist() == [True, False]
-    assert run.read.df("input_summary").set_index("status")["rows"].to_dict() == {"accepted": 13, "never_paid": 3}
+    assert run.read.df("row_summary").set_index("status")["rows"].to_dict() == {"accepted": 13, "never_paid": 3}
     assert run.read.row("read_on")["currency"] == "USD"
 
 
@@ -118,7 +118,7 @@ def test_a_bad_flag_or_tenure_is_reported_by_row(subscribe, column, value, reaso
         subscribe(few)
     run = subscribe(many)
     assert run.read.df("rejected_rows")[["row_number", "reason"]].to_numpy().tolist() == [[7, reason]]
-    assert run.read.df("input_summary").set_index("status")["rows"].to_dict() == {"accepted": 399, reason: 1}
+    assert run.read.df("row_summary").set_index("status")["rows"].to_dict() == {"accepted": 399, reason: 1}
     assert len(run.base.subscribers) == 399
 
 
