@@ -99,7 +99,9 @@ SHOPS = {
     "cdnow": "SELECT #1::VARCHAR, strptime(#2::VARCHAR, '%Y%m%d'), #4 FROM cdnow",
     "online_retail": """SELECT "Customer ID", InvoiceDate, Quantity * Price FROM '{}/online_retail_ii.parquet'""",
     "grocery, all at one price": "SELECT #1, #2, 1 FROM '{}/grocery.csv'",
-    "complete_journey": "SELECT household_id, transaction_timestamp, sales_value FROM '{}/complete_journey/transactions.parquet'",
+    "complete_journey": """
+        SELECT household_id, transaction_timestamp, sales_value FROM '{}/complete_journey/transactions.parquet'
+    """,
 }
 
 
