@@ -1,4 +1,7 @@
-"""Estimators: tables in, numbers out. Time is in days throughout."""
+"""Estimators: tables in, numbers out. Time is in days, except that the subscription models use months."""
+
+from importlib import import_module
+from typing import Any
 
 from clv_assets.models.bg_bb import BetaGeoBetaBinomial
 from clv_assets.models.bg_nbd import BetaGeoNBD
@@ -22,3 +25,29 @@ __all__ = [
     "ShortHistoryWarning",
     "lifetime_value",
 ]
+
+# Imported on first use, since some of them load scikit-learn, which takes longer than most fits.
+_ON_DEMAND = {
+    "ChurnClassifier": "subscriptions.classifiers",
+    "ChurnPropensity": "subscriptions.propensity",
+    "CoxRegression": "subscriptions",
+    "Heckman": "selection",
+    "ParametricTail": "subscriptions",
+    "ShiftedBetaGeometric": "subscriptions",
+    "SubscriberSurvival": "subscriptions",
+    "clv_perpetuity": "subscriptions",
+    "constant_retention": "subscriptions",
+    "kaplan_meier": "subscriptions",
+    "log_rank_test": "subscriptions",
+    "margin_multiple": "subscriptions",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _ON_DEMAND:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_ON_DEMAND[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*globals(), *_ON_DEMAND]

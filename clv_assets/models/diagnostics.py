@@ -1,5 +1,8 @@
 """How well a purchase model fits, and what it believes, as small tables to read or plot."""
 
+from collections.abc import Mapping
+from datetime import date
+
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
@@ -68,7 +71,11 @@ def p_alive_matrix(model: PurchaseModel, rfm: pd.DataFrame) -> pd.DataFrame:
 
 
 def customer_path(
-    model: PurchaseModel, dates: ArrayLike, until: str | pd.Timestamp, days: float = 365, **covariates: float
+    model: PurchaseModel,
+    dates: ArrayLike,
+    until: str | date,
+    days: float = 365,
+    covariates: Mapping[str, float] | None = None,
 ) -> pd.DataFrame:
     """One customer at the end of each day from their first purchase: P(alive), and purchases in the next `days`."""
     bought = pd.DatetimeIndex(dates).normalize()
@@ -77,14 +84,16 @@ def customer_path(
     step = {"year": "Y", "month": "M"}.get(getattr(model, "period", ""), "D")  # BG/BB moves a period at a time
     steps = pd.period_range(bought.min(), until, freq=step)
     purchased, age = steps.isin(bought.to_period(step)), np.arange(len(steps))
-    history = _table(model, np.cumsum(purchased) - 1, np.maximum.accumulate(age * purchased), age).assign(**covariates)
+    history = _table(model, np.cumsum(purchased) - 1, np.maximum.accumulate(age * purchased), age).assign(
+        **covariates or {}
+    )
     path = pd.concat([model.p_alive(history), model.expected_purchases(history, days)], axis=1)
     return path.assign(purchased=purchased).set_axis(steps.end_time.normalize()).rename_axis("day")
 
 
-def _grid(model: PurchaseModel, rfm: pd.DataFrame, size: int = 25) -> pd.DataFrame:
+def _grid(model: PurchaseModel, rfm: pd.DataFrame) -> pd.DataFrame:
     age, most = int(rfm[f"age_{model.unit}"].max()), max(rfm["frequency"].quantile(0.99), 5)
-    axes = [np.unique(np.linspace(0, end, size).round().astype(int)) for end in (age, most)]
+    axes = [np.unique(np.linspace(0, end, size).round().astype(int)) for end, size in ((age, 25), (most, 51))]
     cells = pd.MultiIndex.from_product(axes, names=[f"recency_{model.unit}", "frequency"])
     recency, frequency = (cells.get_level_values(level).to_numpy() for level in (0, 1))
     possible = (frequency <= recency) & ((frequency > 0) == (recency > 0))

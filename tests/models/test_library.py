@@ -9,6 +9,7 @@ import pytest
 from scipy.integrate import quad
 from scipy.special import betainc
 
+from clv_assets import models
 from clv_assets.models import (
     BetaGeoBetaBinomial,
     BetaGeoNBD,
@@ -18,6 +19,7 @@ from clv_assets.models import (
     ModifiedBetaGeoNBD,
     ParetoNBD,
     lifetime_value,
+    subscriptions,
 )
 from clv_assets.models.value import discount_factors
 
@@ -28,6 +30,11 @@ def test_importing_the_estimators_loads_nothing_heavy():
     code = "import sys, clv_assets.models; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert not {"dagster", "duckdb", "mlflow", "sklearn", "scipy.stats", "lifetimes", "statsmodels"} & set(loaded)
+
+
+def test_the_subscription_and_selection_estimators_import_from_the_same_place():
+    for name in [*subscriptions.__all__, "ChurnClassifier", "ChurnPropensity", "Heckman"]:
+        assert getattr(models, name).__name__ == name
 
 
 def test_each_month_is_discounted_from_its_middle():
