@@ -91,7 +91,8 @@ class Heckman(Estimator):
     def fit(self, table: pd.DataFrame, converted: str, value: str) -> Self:
         self.selection_ = Regression(self.conversion_features, "probit").fit(table, converted)
         self.selection_params_ = self.selection_.params_.tolist()
-        seen = self._with_ratio(table[numbers(table, converted) == 1])
+        # Converts whose value is not known yet teach the first step only.
+        seen = self._with_ratio(table[(numbers(table, converted) == 1) & table[value].notna()])
         self.uncorrected_ = Regression(self.value_features, self.link).fit(seen, value)
         second = Regression([*self.value_features, MILLS], self.link).fit(seen, value)
         covariance = self._corrected_covariance(second, seen, numbers(seen, value))

@@ -1,23 +1,36 @@
 """Telling new customers from older ones whom the log had not yet seen, and forecasting both."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
 from clv_assets.valuation.trend import project_counts
 
 SETTLED = 0.9  # cohorts are true once the log reaches back far enough to recognise this share of returning customers
+UNSEEN_GAP_MONTHS = 36  # how far before the log an older customer's last purchase may lie
 GROWTH_PENALTY = (0.15 / 0.05) ** 2  # monthly counts stray by some 15%, and grow by some 5%
 
 
 @dataclass(frozen=True)
 class Arrivals:
-    first_true_cohort: int
-    closed: bool  # the log follows one cohort
-    past_unseen: np.ndarray  # of those first seen in each month, how many were probably customers before the log
     new: np.ndarray  # for each month ahead
-    unseen: np.ndarray
+    unseen: np.ndarray  # older customers who will buy for the first time since the log began
     log_covariance: np.ndarray
+    first_true_cohort: int = 0
+    past_unseen: np.ndarray | float = 0.0  # the same among those first seen in each past month
+
+    @classmethod
+    def steady(cls, per_month: float, months: int) -> Self:
+        return cls(np.full(months, per_month), np.zeros(months), np.zeros((months, months)))
+
+
+def known_arrivals(joined: np.ndarray, months: int) -> Arrivals:
+    """Where the day of joining is recorded, nobody is taken for new. Month 0 may be incomplete."""
+    if _is_closed(joined, np.ones(len(joined))):
+        return Arrivals.steady(0.0, months)
+    new = project_counts(joined[len(joined) > 1 :], months)
+    return Arrivals(new.expected, np.zeros(months), new.log_covariance)
 
 
 def forecast_arrivals(first_seen: np.ndarray, returns: np.ndarray, opening: float, months: int) -> Arrivals:
@@ -27,7 +40,7 @@ def forecast_arrivals(first_seen: np.ndarray, returns: np.ndarray, opening: floa
     """
     past = len(first_seen)
     if _is_closed(first_seen, returns.sum(axis=1)):
-        return Arrivals(0, True, np.zeros(past), np.zeros(months), np.zeros(months), np.zeros((months, months)))
+        return Arrivals.steady(0.0, months)
 
     whole = int(opening < 0.9 and past > 1)  # the first month that is complete, or nearly
     recognised = _share_recognised(returns, whole, np.arange(past + months) - 1 + opening)
@@ -41,7 +54,7 @@ def forecast_arrivals(first_seen: np.ndarray, returns: np.ndarray, opening: floa
     unseen = older * returning[-12:].mean() * (1 - recognised[past:])
     unsettled = max(np.count_nonzero(older * (1 - recognised[:past]) > 1 - SETTLED), whole + 1) if older else 0
     first_true = min(int(unsettled), past // 2)
-    return Arrivals(first_true, False, past_unseen, new.expected, unseen, new.log_covariance)
+    return Arrivals(new.expected, unseen, new.log_covariance, first_true, past_unseen)
 
 
 def _is_closed(first_seen: np.ndarray, returning: np.ndarray) -> bool:
@@ -56,7 +69,7 @@ def _share_recognised(returns: np.ndarray, whole: int, look_backs: np.ndarray) -
     """The share of returning customers whose previous purchase is within each of `look_backs` months.
 
     Long gaps can be seen only late in the log, so this is Lynden-Bell's (1971) estimate for truncated data.
-    Beyond the longest gap that can be seen, gaps thin out as they did towards it.
+    Beyond the longest gap that can be seen, gaps thin out by the power law that they followed towards it.
     """
     longest = len(returns) - 1 - whole
     if longest < 2:
@@ -66,12 +79,12 @@ def _share_recognised(returns: np.ndarray, whole: int, look_backs: np.ndarray) -
     within = np.array([returns[gap + whole :, : gap + 1].sum() for gap in gaps])
     shares = np.diff(np.cumprod(np.r_[1, (within + 1) / (within - at_gap + 1)]), prepend=0)
 
-    span = max(longest // 3, 1)
-    last, before = shares[-span:].sum(), shares[-2 * span : -span].sum()
-    decay = min((last / before) ** (1 / span), 1 - 1 / (longest + 3)) if before else 0.0
-    next_share = last * decay**span / np.sum(decay ** np.arange(span))
-    tail = next_share * decay ** np.arange(len(look_backs))
-    by_gap = np.cumsum(np.r_[shares, tail]) / (shares.sum() + next_share / (1 - decay))
+    span, lengths = max(longest // 3, 1), np.arange(1.0, longest + UNSEEN_GAP_MONTHS + 1)
+    last, before = slice(longest - span, longest), slice(longest - 2 * span, longest - span)
+    fall = (shares[before].sum() + 1e-9) / (shares[last].sum() + 1e-9)
+    power = np.clip(np.log(fall) / np.log(lengths[last].mean() / lengths[before].mean()), 2, 20)
+    tail = shares[last].sum() * lengths[longest:] ** -power / np.sum(lengths[last] ** -power)
+    by_gap = np.cumsum(np.r_[shares, tail]) / (shares.sum() + tail.sum())
     return np.minimum(np.interp(look_backs, 1 + np.arange(len(by_gap)), by_gap), 1)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from clv_assets.core.errors import InputError
 from clv_assets.core.settings.valuation import Deal
 from clv_assets.core.settings.value import Value
 from clv_assets.models.value import discount_factors
@@ -37,6 +38,8 @@ def appraise(deals: Sequence[Deal], new_customer: pd.DataFrame, terms: Value) ->
     for deal in deals:
         customers = deal.audience * deal.reach * deal.conversion
         revenue = new_customer["orders"] * deal.order_value if deal.order_value else new_customer["revenue"]
+        if revenue.isna().any():
+            raise InputError(f'The input has no amounts, so the deal "{deal.name}" needs an order_value.')
         row = against_cost(customers * present_values(revenue, terms), deal.cost, terms)
         needed = deal.conversion * deal.cost / row["value"] if terms.margin and row["value"] > 0 else np.nan
         rows.append({"deal": deal.name, "customers": customers, **row, "break_even_conversion": needed})

@@ -88,3 +88,18 @@ def sensitivity(outlook: Outlook, settings: Valuation) -> pd.DataFrame:
                 value = parts["firm_value"]
                 rows.append((driver, sign * size, parts["customer_equity"], value, value - base))
     return pd.DataFrame(rows, columns=["driver", "change", "customer_equity", "firm_value", "firm_value_change"])
+
+
+def valuation_tables(outlook: Outlook, settings: Valuation, has_margin: bool) -> dict[str, pd.DataFrame]:
+    if not has_margin:  # The outlook is then revenue, and nothing is set against a cost.
+        factors = discount_factors(len(outlook.existing_revenue), outlook.discount_rate)
+        costs = (outlook.acquisition_costs + settings.annual_fixed_costs / 12) @ factors
+        revenue = (outlook.contribution() + outlook.acquisition_costs) @ factors
+        return {"firm_valuation": _metrics({"break_even_margin": costs / revenue} if revenue > 0 else {})}
+    growth = terminal_growth(outlook, settings)
+    figures = value_firm(outlook, settings, growth) | {"terminal_growth": growth}
+    return {"firm_valuation": _metrics(figures), "valuation_sensitivity": sensitivity(outlook, settings)}
+
+
+def _metrics(figures: dict[str, float]) -> pd.DataFrame:
+    return pd.DataFrame(figures.items(), columns=["metric", "value"])

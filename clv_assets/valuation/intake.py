@@ -1,47 +1,102 @@
 """The customers still to come, and their revenue by month."""
 
 from dataclasses import dataclass
+from datetime import date
 
 import numpy as np
+import pandas as pd
 from scipy import linalg
 
-from clv_assets.valuation.arrivals import Arrivals, forecast_arrivals
-from clv_assets.valuation.new_customer import NewCustomer, learn_new_customer
-from clv_assets.valuation.panel import Panel
+from clv_assets.valuation.arrivals import Arrivals, forecast_arrivals, known_arrivals
+from clv_assets.valuation.new_customer import learn_new_customer
+from clv_assets.valuation.panel import Panel, month_starts, months_ahead
 from clv_assets.valuation.trend import project_counts
+
+Z_80 = 1.2815515655446004
+USUAL_VALUE_SPREAD = 0.2
 
 
 @dataclass(frozen=True)
 class Intake:
     arrivals: Arrivals
-    customer: NewCustomer
+    first_order: float
+    orders: np.ndarray  # of one customer, in each month from their first order, which is included
+    revenue_by_age: np.ndarray  # the same in money
     revenue_each: np.ndarray  # [month of joining, month]: from one customer, in season
     value_spread: float  # how far, in logs, one cohort's value a customer strays from another's
 
-    def revenue(self) -> np.ndarray:
-        """[month of joining, month], from everyone whom the log has not seen yet."""
-        return (self.arrivals.new + self.arrivals.unseen)[:, None] * self.revenue_each
+    @property
+    def first_seen(self) -> np.ndarray:
+        return self.arrivals.new + self.arrivals.unseen
 
-    def log_spread(self, first: int, last: int) -> float:
-        """The standard error, in logs, of the revenue of the months from `first` up to `last`."""
-        by_cohort = self.revenue()[:, first:last].sum(axis=1)
-        if by_cohort.sum() <= 0:
-            return 0.0
-        shares = by_cohort / by_cohort.sum()
-        chance = np.sum(shares**2 / (self.arrivals.new + self.arrivals.unseen + 0.5))
-        return float(np.sqrt(shares @ self.arrivals.log_covariance @ shares + chance + self.value_spread**2))
+    def revenue(self, first: int, last: int) -> tuple[float, float, float]:
+        """From everyone whom the log has not seen yet, in the months from `first` up to `last`, with an 80% range."""
+        by_joining = self.first_seen * self.revenue_each[:, first:last].sum(axis=1)
+        if (total := by_joining.sum()) <= 0:
+            return 0.0, 0.0, 0.0
+        shares = by_joining / total
+        chance = np.sum(shares**2 / (self.first_seen + 0.5))
+        reach = np.exp(Z_80 * np.sqrt(shares @ self.arrivals.log_covariance @ shares + chance + self.value_spread**2))
+        return total, total / reach, total * reach
+
+    def tables(self, as_of: date) -> dict[str, pd.DataFrame]:
+        months = len(self.orders)
+        numbers, starts = np.arange(1, months + 1), months_ahead(as_of, months)
+        forecast = pd.DataFrame(
+            [self.revenue(month, month + 1) for month in range(months)],
+            columns=["revenue", "revenue_low", "revenue_high"],
+        ).assign(
+            month_number=numbers, month=starts, new_customers=self.arrivals.new, older_customers=self.arrivals.unseen
+        )
+        value = pd.DataFrame({"month_number": numbers, "orders": self.orders, "revenue": self.revenue_by_age})
+        joined, month = np.triu_indices(months)
+        each, first = self.revenue_each[joined, month], self.first_order * (joined == month)
+        cells = {
+            "joined": joined,
+            "month": month,
+            "first": self.arrivals.new[joined] * first,
+            "later": self.arrivals.new[joined] * (each - first),
+            "older": self.arrivals.unseen[joined] * each,
+        }
+        return {
+            "new_customer_forecast": forecast,
+            "new_customer_value": value.assign(first_order=self.first_order * (numbers == 1)),
+            "future_revenue": pd.DataFrame(cells),
+        }
 
 
-def forecast_intake(panel: Panel, months: int) -> Intake:
+def buyer_intake(panel: Panel, months: int) -> Intake:
     arrivals = forecast_arrivals(panel.first_seen, panel.returns, panel.opening, months)
     season = _season(panel, months)
     customer = learn_new_customer(panel, arrivals.first_true_cohort, season, months)
-    repeat_revenue = by_cohort(customer.repeat_order * customer.repeats_by_calendar()) * season[len(panel) :]
-    revenue_each = customer.first_order * np.eye(months) + repeat_revenue
-    return Intake(arrivals, customer, revenue_each, _value_spread(panel, arrivals.first_true_cohort))
+    first, repeats = np.eye(months), customer.repeats_by_age()
+    repeats_each = _by_joining(customer.repeats_by_calendar()) * season[len(panel) :]
+    return Intake(
+        arrivals,
+        customer.first_order,
+        orders=first[0] + repeats,
+        revenue_by_age=customer.first_order * first[0] + customer.repeat_order * repeats,
+        revenue_each=customer.first_order * first + customer.repeat_order * repeats_each,
+        value_spread=_value_spread(panel, arrivals.first_true_cohort),
+    )
 
 
-def by_cohort(by_age: np.ndarray) -> np.ndarray:
+def subscriber_intake(starts: pd.DataFrame, as_of: date | None, revenue: np.ndarray, per_month: float | None) -> Intake:
+    """`starts` counts `subscribers` by their first `day`, and `revenue` is one new subscriber's, month by month."""
+    months = len(revenue)
+    if per_month is not None or as_of is None or starts.empty:
+        arrivals = Arrivals.steady(per_month or 0.0, months)
+    else:
+        bounds = month_starts(starts["day"].min().date(), as_of)
+        counts = np.bincount(
+            bounds.searchsorted(starts["day"], side="right") - 1, starts["subscribers"], len(bounds) - 1
+        )
+        arrivals = known_arrivals(counts, months)
+    paid = revenue / revenue[0] if revenue[0] > 0 else np.zeros(months)  # a month of a subscription is its order
+    return Intake(arrivals, revenue[0], paid, revenue, _by_joining(revenue), USUAL_VALUE_SPREAD / 2)
+
+
+def _by_joining(by_age: np.ndarray) -> np.ndarray:
     """A series by age, laid out as [month of joining, month]."""
     return np.triu(linalg.toeplitz(by_age))
 
@@ -58,4 +113,4 @@ def _value_spread(panel: Panel, first_cohort: int) -> float:
     size, sales = panel.first_seen[first_cohort:][-12:], panel.first_sales[first_cohort:][-12:]
     logs = np.log(sales[sales > 0] / size[sales > 0])
     deviations = logs - logs.mean() if len(logs) else logs
-    return float(np.sqrt((deviations @ deviations + 2 * 0.2**2) / (len(logs) + 1)))  # 20% until cohorts say otherwise
+    return float(np.sqrt((deviations @ deviations + 2 * USUAL_VALUE_SPREAD**2) / (len(logs) + 1)))

@@ -1,7 +1,9 @@
 """The log as cohorts by months: small at any number of customers, and cheap to cut at an earlier date."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import cache
 from pathlib import Path
 from typing import Self
 
@@ -9,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from clv_assets.core.sql import Query, RowQuery, Table
+from clv_assets.purchases.history import History
 
 SQL = Path(__file__).parent / "sql"
 SAMPLED_PER_COHORT = 2_000
@@ -28,7 +31,7 @@ class Panel:
     refunds: np.ndarray
     returned: np.ndarray  # customers who bought, in a month after their first
     returns: np.ndarray  # the same customers as [month, months since their previous purchase]
-    sample: Table
+    sample: Callable[[], Table]  # some customers' purchases, drawn when first needed
 
     def __len__(self) -> int:
         return len(self.first_seen)
@@ -45,7 +48,7 @@ class Panel:
 
     def rfm(self, first_cohort: int) -> pd.DataFrame:
         before = self.starts[-1].date()
-        return Query(SQL / "sample_rfm.sql", sample=self.sample, first_cohort=first_cohort, before=before).df()
+        return Query(SQL / "sample_rfm.sql", sample=self.sample(), first_cohort=first_cohort, before=before).df()
 
 
 def month_starts(first_day: date, end: date) -> pd.DatetimeIndex:
@@ -59,15 +62,15 @@ def months_ahead(as_of: date, months: int) -> pd.DatetimeIndex:
     return pd.DatetimeIndex([pd.Timestamp(as_of) + pd.DateOffset(months=ahead) for ahead in range(months)])
 
 
-def read_panel(purchases: Table, refunds: Table, first_day: date, end: date) -> Panel:
+def read_panel(history: History, end: date) -> Panel:
     """The panel whose last month stops just before `end`."""
-    starts = month_starts(first_day, end)
-    days = pd.date_range(first_day, end, inclusive="left")
+    starts = month_starts(history.first_day, end)
+    days = pd.date_range(history.first_day, end, inclusive="left")
     month = starts.searchsorted(days, side="right") - 1
     calendar = pd.DataFrame({"day": days, "month": month, "days_left": (starts[month + 1] - days).days - 1})
-    tables = {"purchases": purchases, "calendar": calendar}
+    tables = {"purchases": history.purchases, "calendar": calendar}
     activity = RowQuery(SQL / "cohort_activity.sql", **tables).df()
-    refunded = RowQuery(SQL / "cohort_refunds.sql", refunds=refunds, **tables).df()
+    refunded = RowQuery(SQL / "cohort_refunds.sql", refunds=history.refunds, **tables).df()
     activity = activity.sort_values(["cohort", "month", "gap"])  # so that sums do not depend on the order of rows
     first, repeat = activity[activity["gap"].isna()], activity[activity["gap"].notna()]
     back = repeat[repeat["gap"] > 0]
@@ -88,5 +91,11 @@ def read_panel(purchases: Table, refunds: Table, first_day: date, end: date) -> 
         refunds=total(refunded, "refunds", "cohort", "month"),
         returned=total(back, "purchases", "cohort", "month"),
         returns=total(back, "purchases", "month", "gap"),
-        sample=RowQuery(SQL / "cohort_sample.sql", size=SAMPLED_PER_COHORT, **tables).table(),
+        sample=cache(RowQuery(SQL / "cohort_sample.sql", size=SAMPLED_PER_COHORT, **tables).table),
     )
+
+
+def calendar_panel(history: History) -> Panel | None:
+    """The panel of the calendar months that have ended, if any has."""
+    end = history.as_of.replace(day=1)
+    return read_panel(history, end) if history.first_day < end else None

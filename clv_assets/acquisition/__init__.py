@@ -1,0 +1,1 @@
+"""From prospects to customers: who converts, what they are worth, and where the others drop off."""

@@ -1,0 +1,57 @@
+"""What cohorts have been worth: by month of joining, by channel and by what the first order shows."""
+
+import numpy as np
+import pandas as pd
+
+from clv_assets.core.project import Project
+from clv_assets.core.settings.value import Value
+from clv_assets.core.sql import Query, Table
+from clv_assets.valuation.customers import UNKNOWN, first_order_levels
+from clv_assets.valuation.panel import SQL, Panel, calendar_panel
+from clv_assets.valuation.upstream import BUYERS, Upstream, stacked, typed
+
+MOST_LEVELS = 200
+
+
+def windows(customer_values: Table) -> Query:
+    return Query(SQL / "window_values.sql", customer_values=customer_values)
+
+
+def value_by_group(customer_values: Table, upstream: Upstream, project: Project) -> Query:
+    levels = [typed(None, customer_id="VARCHAR", dimension="VARCHAR", level="VARCHAR")]
+    if project.transactions:
+        lines, rfm = upstream.assets["transactions"].table("lines"), upstream.assets["rfm"].table("rfm")
+        columns = project.transactions.first_order_by or ["product"] * ("product" in lines.columns)
+        levels += [first_order_levels(lines, rfm, column) for column in dict.fromkeys(columns)]
+    tables = {"windows": windows(customer_values), "first_orders": stacked(levels)}
+    return Query(SQL / "cohort_value.sql", unknown=UNKNOWN, most_levels=MOST_LEVELS, **tables)
+
+
+def textbook(customer_values: Table, terms: Value) -> Query:
+    margin = terms.share_of_revenue
+    return Query(SQL / "historical_clv.sql", customer_values=customer_values, margin=margin, unknown=UNKNOWN)
+
+
+def triangles(customer_values: Table, upstream: Upstream) -> Query:
+    subscribers = Query(
+        SQL / "subscriber_triangle.sql", customer_values=customer_values, as_of=upstream.subscribers_as_of
+    )
+    if (history := upstream.history) and (panel := calendar_panel(history)):
+        buyers = buyer_triangle(panel).drop(columns=[] if history.has_amounts else "cumulative_revenue")
+        return stacked([subscribers, buyers])
+    return subscribers
+
+
+def buyer_triangle(panel: Panel) -> pd.DataFrame:
+    cohort, month = np.nonzero(np.triu(np.ones((len(panel), len(panel)))) * panel.first_seen[:, None])
+    size = panel.first_seen[cohort]
+    return pd.DataFrame(
+        {
+            "business": BUYERS,
+            "cohort": panel.starts[cohort],
+            "months_since_first": month - cohort,
+            "customers": size,
+            "retention": (panel.returned + np.diag(panel.first_seen))[cohort, month] / size,
+            "cumulative_revenue": panel.revenue.cumsum(axis=1)[cohort, month] / size,
+        }
+    )

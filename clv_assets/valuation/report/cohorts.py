@@ -1,0 +1,135 @@
+"""What cohorts have been worth, and the textbook formula."""
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from clv_assets.core.results import Results
+from clv_assets.core.sections import BLUE, INK, Block, Chart, Text, in_currency
+from clv_assets.valuation.report.common import PEOPLE, basis, grid
+
+MOST_COHORTS, MOST_LEVELS, MOST_DIMENSIONS = 24, 8, 6
+
+
+def blocks(results: Results) -> list[Block]:
+    parts: list[Block] = []
+    for business, person in PEOPLE.items():
+        values, triangle, textbook = (
+            results.df(f"SELECT * FROM {table} WHERE business = $business", business=business)
+            for table in ("cohort_value", "cohort_triangle", "historical_clv")
+        )
+        dimensions = sorted(set(values["dimension"]) - {"all", "cohort"})[:MOST_DIMENSIONS]
+        for dimension in ("cohort", *dimensions):
+            parts += _values(results, values[values["dimension"] == dimension], dimension, person)
+        if person == "buyer" and results.has("cohort_backtest"):
+            parts += _backtest(results)
+        parts += _triangles(results, triangle, person) + _textbook(results, textbook, person)
+    return parts
+
+
+def _values(results: Results, rows: pd.DataFrame, dimension: str, person: str) -> list[Block]:
+    if rows["level"].nunique() < (1 if dimension == "cohort" else 2):
+        return []
+    table = rows[rows["days"] == 90].set_index("level")[["customers", "is_new", "second_order_rate"]]
+    table = table.join(
+        rows.pivot(index="level", columns="days", values="forecast_revenue").rename(columns=str)
+    ).reset_index()
+    by_size = table.sort_values(["customers", "level"], ascending=[False, True]).head(MOST_LEVELS)
+    table = table.sort_values("level").tail(12) if dimension == "cohort" else by_size
+    title, new = f"New {person}s by {dimension}", table[table["is_new"]].dropna(subset="365")
+    if len(new) and dimension == "cohort":
+        mean = new["365"] @ new["customers"] / new["customers"].sum()
+        title = f"A {person} of the latest cohorts brings {results.money(mean)} in their first year"
+    elif len(new):
+        best = new.loc[new["365"].idxmax()]
+        title = f"By {dimension}, {best['level']} leads with {results.money(best['365'])} in the first year"
+    columns = {"level": (dimension[0].upper() + dimension[1:], ""), "customers": (f"{person.title()}s", "count")}
+    columns |= {str(days): (f"{days} days", "money") for days in (30, 90, 180, 365)}
+    columns["second_order_rate"] = (f"{'Bought again' if person == 'buyer' else 'Renewed'} in 90 days", "percent")
+    caption = "Net revenue a customer: actual so far, plus their forecast for the days still to come."
+    if not table["is_new"].all():
+        caption += f" Cohorts up to {table.loc[~table['is_new'], 'level'].max()} hold customers from before the data."
+    return [grid(title, table, columns, caption)]
+
+
+def _backtest(results: Results) -> list[Block]:
+    rows = results.df(
+        "SELECT * FROM cohort_backtest WHERE horizon_months = 3 AND actual_cohort_revenue > 0 ORDER BY observation_end"
+    )
+    if len(rows) < 2:
+        return []
+    month, expected, actual = rows["observation_end"], rows["expected_cohort_revenue"], rows["actual_cohort_revenue"]
+    figure = go.Figure(go.Scatter(x=month, y=actual, name="Actual", line_color=INK))
+    figure.add_scatter(x=month, y=expected, name="Forecast", line_color=BLUE)
+    figure.update_layout(
+        xaxis_title="Cohort", yaxis_title=in_currency("Revenue a customer", results.currency), yaxis_rangemode="tozero"
+    )
+    title = (
+        f"Forecasts of a cohort's first three months were off by {(expected - actual).abs().sum() / actual.sum():.0%}"
+    )
+    return [Chart(title, figure, "Each was made before the cohort's first customer came.")]
+
+
+def _triangles(results: Results, rows: pd.DataFrame, person: str) -> list[Block]:
+    rows = rows[rows["cohort"].isin(sorted(set(rows["cohort"]))[-MOST_COHORTS:]) & (rows["months_since_first"] <= 24)]
+    if not (month := min(max(rows["months_since_first"], default=0), 6)):
+        return []
+    then = rows[rows["months_since_first"] == month].sort_values("cohort").tail(12)
+
+    def mean(column: str) -> float:
+        return then[column] @ then["customers"] / then["customers"].sum()
+
+    def heatmap(cells: pd.DataFrame, column: str, unit: str, style: str) -> go.Figure:
+        wide = cells.pivot(index="cohort", columns="months_since_first", values=column)
+        scale = {"title": {"text": unit, "side": "right"}, "tickformat": style}
+        figure = go.Figure(
+            go.Heatmap(z=wide, x=wide.columns, y=wide.index.strftime("%Y-%m"), colorbar=scale, zhoverformat=style)
+        )
+        return figure.update_layout(
+            xaxis_title="Months since joining", yaxis={"title": "Cohort", "type": "category", "autorange": "reversed"}
+        )
+
+    doing = "buying" if person == "buyer" else "subscribed"
+    retention = heatmap(rows[rows["months_since_first"] > 0], "retention", f"Share {doing}", ".0%")
+    charts: list[Block] = [
+        Chart(f"In month {month}, {mean('retention'):.0%} of a recent cohort are {doing}", retention)
+    ]
+    if rows["cumulative_revenue"].notna().any():
+        value = heatmap(rows, "cumulative_revenue", in_currency("Revenue so far", results.currency), ",.0f")
+        charts.append(Chart(f"By then each {person} has brought {results.money(mean('cumulative_revenue'))}", value))
+    return charts
+
+
+def _textbook(results: Results, rows: pd.DataFrame, person: str) -> list[Block]:
+    if rows["clv_textbook"].isna().all():
+        return []
+    rows = rows.sort_values("cohort")  # `all` comes last
+    columns = {
+        "cohort": ("Cohort", ""),
+        "average_order": ("Average order", "money"),
+        "purchase_frequency": ("Frequency", "number"),
+        "churn_rate": ("Churn", "percent"),
+        "clv_textbook": ("Textbook CLV", "money"),
+        "value_to_date": ("Value so far", "money"),
+        "clv": ("Predicted CLV", "money"),
+    }
+    weakness = {
+        "buyer": "Its churn is the share who have not bought again, so it grows with the length of the log, and is low "
+        "for cohorts that have had no time to return.",
+        "subscriber": "It holds one monthly churn rate for ever, though those who stay grow less likely to leave.",
+    }
+    said = (
+        f"The textbook CLV is average order times frequency, over churn, times margin. {weakness[person]} "
+        f"The predicted CLV is the discounted {basis(results)} of the next "
+        f"{results.project.value.horizon_months} months, "
+        "customer by customer. Budget by that."
+    )
+    spread = rows.iloc[:-1].iloc[:: -max(len(rows) // 6, 1)].iloc[::-1]
+    return [
+        Text(said),
+        grid(
+            f"Historical CLV of {person}s, beside the predicted",
+            pd.concat([rows.tail(1), spread]),
+            columns,
+            "Every cohort is in `historical_clv`.",
+        ),
+    ]

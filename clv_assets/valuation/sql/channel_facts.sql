@@ -1,0 +1,21 @@
+-- One row for each business and channel, from the true new customers of the last two years in which any came.
+WITH recent AS (
+    SELECT *, max(joined) OVER (PARTITION BY business) AS latest
+    FROM customer_values
+    JOIN (SELECT business, customer_id, forecast FROM windows WHERE days = 365) USING (business, customer_id)
+    QUALIFY (is_new OR NOT bool_or(is_new) OVER (PARTITION BY business))
+        AND (joined IS NULL OR joined > latest - INTERVAL 2 YEAR)
+)
+
+SELECT
+    business,
+    channel,
+    count(*) AS customers,
+    count(*) FILTER (joined IS NULL OR joined > latest - INTERVAL 1 YEAR) AS customers_last_year,
+    avg(first_revenue) AS first,
+    avg(forecast - first_revenue) AS later,
+    coalesce(var_pop(first_revenue), 0) AS first_variance,
+    coalesce(var_pop(forecast - first_revenue), 0) AS later_variance
+FROM recent
+GROUP BY ALL
+ORDER BY ALL

@@ -1,0 +1,28 @@
+-- One row for each customer and window: what they brought within it, plus the forecast for the days that are left of it.
+WITH windows AS (
+    SELECT
+        *,
+        coalesce(days_watched >= days, FALSE) AS ended,
+        greatest(days - tenure_days, 0) / (365.25 / 12) AS months_left,
+        coalesce(second_order_days < days, FALSE) AS came_back,
+        CASE days WHEN 30 THEN revenue_30 WHEN 90 THEN revenue_90 WHEN 180 THEN revenue_180 ELSE revenue_365 END AS so_far
+    FROM customer_values, (VALUES (30), (90), (180), (365)) AS lengths (days)
+),
+
+weighted AS (
+    SELECT
+        *,
+        least(months_left, 1) AS to_1m,
+        least(greatest(months_left - 1, 0) / 2, 1) AS to_3m,
+        greatest(months_left - 3, 0) / 9 AS to_12m
+    FROM windows
+)
+
+SELECT
+    business, customer_id, cohort, channel, is_new, days, ended, so_far, came_back,
+    so_far + to_1m * expected_1m + to_3m * (expected_3m - expected_1m) + to_12m * (expected_12m - expected_3m) AS forecast,
+    CASE
+        WHEN came_back THEN 1
+        ELSE to_1m * p_1m + to_3m * (p_3m - p_1m) + to_12m * (p_12m - p_3m)
+    END AS p_came_back
+FROM weighted

@@ -1,0 +1,82 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from clv_assets.valuation.intake import buyer_intake, subscriber_intake
+from clv_assets.valuation.panel import read_panel
+from clv_assets.valuation.trend import project_counts
+
+
+def intake_of(history, months=12):
+    return buyer_intake(read_panel(history, history.as_of), months)
+
+
+@pytest.mark.parametrize("months_before_log", [0, 48])
+@pytest.mark.parametrize("as_of", ["2021-01-01", "2021-12-17"])
+def test_older_customers_inflate_neither_count_nor_value(history_of, simulated_log, buyers, months_before_log, as_of):
+    intake = intake_of(history_of(simulated_log([300] * (months_before_log + 24), months_before_log), as_of))
+    assert intake.arrivals.new.mean() == pytest.approx(300, rel=0.1)
+    assert intake.revenue_by_age.sum() == pytest.approx(10 * (1 + buyers.new_customer_purchases(365)), rel=0.1)
+    assert bool(intake.arrivals.first_true_cohort) == bool(months_before_log)
+
+
+def test_growth_and_season_of_new_customers_are_carried_on(history_of, simulated_log):
+    month = np.arange(48)
+    rates = 150 * 1.02**month * np.where(month % 12 == 11, 2, 1)
+    new = intake_of(history_of(simulated_log(rates[:36]), "2023-01-01")).arrivals.new
+    assert new.sum() == pytest.approx(rates[36:].sum(), rel=0.1)
+    assert new[11] / new[9] == pytest.approx(2, rel=0.2)
+
+
+def test_a_rising_season_in_the_first_year_is_not_taken_for_growth():
+    counts = np.array([100, 100, 100, 105, 110, 120, 135, 160, 200, 260])
+    assert project_counts(counts, 36).expected.max() < 260
+
+
+def test_a_trickle_of_customers_is_forecast_as_a_trickle():
+    counts = np.random.default_rng(1).poisson(0.4, 48)
+    assert project_counts(counts, 12).expected.mean() == pytest.approx(0.4, abs=0.2)
+
+
+def test_cdnow_follows_one_cohort_and_has_no_customers_to_come(history_of, cdnow):
+    intake = intake_of(history_of(cdnow, "1997-10-01"))
+    assert intake.revenue(0, 12) == (0, 0, 0)
+    # Fader, Hardie and Lee's BG/NBD expects 1.44 repeat purchases of a new customer in a year.
+    assert intake.orders.sum() == pytest.approx(2.44, abs=0.03)
+
+
+def test_a_yearly_intake_has_not_stopped_between_two_intakes(history_of, simulated_log):
+    log = simulated_log([400 * (month % 12 == 0) for month in range(32)])
+    assert intake_of(history_of(log, "2022-09-01")).arrivals.new.sum() == pytest.approx(400, rel=0.5)
+
+
+def test_a_backtest_date_gives_what_a_run_on_that_date_would(history_of, simulated_log):
+    log = simulated_log([100] * 32, 12)
+    whole = history_of(log, "2021-09-01")
+    replayed = buyer_intake(read_panel(whole, whole.as_of).before(16), 12)
+    then = intake_of(history_of(log[log["day"] < "2021-05-01"].sample(frac=1, random_state=0), "2021-05-01"))
+    assert replayed.revenue(0, 12) == pytest.approx(then.revenue(0, 12), rel=1e-9)
+
+
+def test_refunds_lower_a_new_customers_value(history_of, simulated_log):
+    log = simulated_log([100] * 14)
+    refunds = log.assign(day=log["day"] + pd.Timedelta(days=1), amount=-2)
+    gross, net = (intake_of(history_of(it, "2021-03-01")) for it in (log, pd.concat([log, refunds])))
+    assert net.revenue_by_age.sum() / gross.revenue_by_age.sum() == pytest.approx(0.8, abs=0.01)
+
+
+def test_subscribers_to_come_follow_their_start_dates_or_the_setting():
+    starts = pd.DataFrame({"day": pd.date_range("2022-01-01", "2023-12-31"), "subscribers": 2})
+    as_of, revenue = pd.Timestamp("2024-01-01").date(), np.array([10.0, 9, 8])
+    assert subscriber_intake(starts, as_of, revenue, None).arrivals.new == pytest.approx(61, rel=0.03)
+    assert subscriber_intake(starts, as_of, revenue, 100).revenue(0, 3)[0] == 100 * (27 + 19 + 10)
+
+
+def test_online_retail_is_valued_by_its_true_cohorts(history_of, public_data):
+    lines = pd.read_parquet(public_data / "online_retail_ii.parquet").dropna(subset="Customer ID")
+    log = {"customer_id": lines["Customer ID"], "day": lines["InvoiceDate"]}
+    intake = intake_of(history_of(pd.DataFrame(log).assign(amount=lines["Quantity"] * lines["Price"])))
+    # Those first seen in December 2009 spend 4,856 in a year, and those of June to December 2010 spend 1,279.
+    assert intake.revenue_by_age.sum() == pytest.approx(1279, rel=0.15)
+    # The last year had some 1,550 first-seen customers, and the one before 4,250.
+    assert intake.arrivals.new.sum() == pytest.approx(1550, rel=0.2)
