@@ -8,12 +8,13 @@ import dagster as dg
 from clv_assets.acquisition.assets import DOMAIN as ACQUISITION
 from clv_assets.brands.assets import DOMAIN as BRANDS
 from clv_assets.core.io_manager import StoreIOManager
-from clv_assets.core.project import Project, load_project
+from clv_assets.core.project import Project
 from clv_assets.core.session import hold
 from clv_assets.core.store import Store
 from clv_assets.core.tracking import Tracker
 from clv_assets.forecasts.assets import DOMAIN as FORECASTS
 from clv_assets.insights.assets import DOMAIN as INSIGHTS
+from clv_assets.launch import Launch
 from clv_assets.operations.alerts import failure_sensor
 from clv_assets.operations.assets import DOMAIN as OPERATIONS
 from clv_assets.operations.housekeeping import on_record, tidy_runs
@@ -33,7 +34,7 @@ WAIT_SECONDS = 3600
 
 def build_definitions(project: Project | str | Path, out: str | Path) -> dg.Definitions:
     """Everything that Dagster needs to run `project` into the folder `out`. Reads no data."""
-    project = project if isinstance(project, Project) else load_project(project)
+    project = project if isinstance(project, Project) else Launch(str(project)).project(Path(out))
     graph = Graph(DOMAINS, project)
     job = dg.define_asset_job(JOB, description="From the inputs to a published release.")
     return dg.Definitions(

@@ -8,6 +8,7 @@ from typing import Self
 from clv_assets.core.folder import claim
 from clv_assets.core.project import Project, load_project
 from clv_assets.demos import DEFAULT_DEMO, write_demo
+from clv_assets.subscriptions.exports import is_subscription_export
 
 _FILE = "launch.json"
 
@@ -30,7 +31,9 @@ class Launch:
     def project(self, out: Path) -> Project:
         if not self.source:
             claim(out)
-        return load_project(self.source or write_demo(self.demo, out), as_of=self.as_of, date_format=self.date_format)
+        path = Path(self.source or write_demo(self.demo, out))
+        holds = "subscriptions" if path.suffix.lower() != ".toml" and is_subscription_export(path) else "transactions"
+        return load_project(path, as_of=self.as_of, date_format=self.date_format, holds=holds)
 
     def remember(self, out: Path) -> None:
         # Without as_of: a schedule that kept to one date would publish the same numbers every day.

@@ -76,10 +76,12 @@ class Project(Settings):
         return datetime.now(ZoneInfo(self.timezone) if self.timezone else UTC).date()
 
 
-def load_project(path: str | Path, *, as_of: str | date | None = None, date_format: str | None = None) -> Project:
-    """Read a project file, or make the project for a bare data file. The options override the file."""
+def load_project(
+    path: str | Path, *, as_of: str | date | None = None, date_format: str | None = None, holds: str = "transactions"
+) -> Project:
+    """Read a project file, or make one for a data file that `holds` one input. Options override the file."""
     path = Path(path).absolute()
-    values = _read_toml(path) if path.suffix.lower() == ".toml" else _for_data_file(path)
+    values = _read_toml(path) if path.suffix.lower() == ".toml" else {holds: {"path": str(path)}}
     values.setdefault("name", path.stem)
     if as_of:
         values["as_of"] = as_of
@@ -105,10 +107,6 @@ def _read_toml(path: Path) -> dict[str, Any]:
         raise InputError(f"{path}: {error.strerror}. Check the path.") from None
     except ValueError as error:
         raise InputError(f"{path.name} is not valid TOML in UTF-8: {error}.") from None
-
-
-def _for_data_file(path: Path) -> dict[str, Any]:
-    return {"transactions": {"path": str(path)}}
 
 
 def _describe(path: Path, fault: Any) -> str:

@@ -61,9 +61,7 @@ def _sections(results: Results) -> list[Section]:
 
 
 DOMAIN = Domain(
-    assets=lambda project: [
-        _continuity(project),
-    ],
+    assets=lambda project: [_continuity(project), *([track_record] if project.transactions else [])],
     tables=(SCORE_HISTORY, SCORE_OUTCOMES),
     checks=(
         Check("continuity", input_continues_the_last_run),

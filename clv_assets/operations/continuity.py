@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from clv_assets.core.releases import Releases
@@ -31,7 +32,9 @@ def compare(inputs: Mapping[str, Outputs], store: Store, *, replace: bool) -> di
     continues, faults = True, []
     if stored := releases.history("kept_sizes"):
         before = stored.df()
-        continues = _same_business(releases.history("kept_sample"), dated_rows)
+        # Half an export holds half of the sample.
+        expected = SHARED_BY_ONE_BUSINESS * np.clip(sizes["rows"].max() / before["rows"].max(), 0.4, 1)
+        continues = _shared(releases.history("kept_sample"), dated_rows) >= expected
         if not (replace or before["is_demo"].any()):
             faults = _losses(before, sizes, store.project.checks.max_shrink) if continues else [_other(store.out)]
     verdict = {"continues": continues, "keep_last_release": not continues and replace, "faults": "\n".join(faults)}
@@ -60,11 +63,12 @@ def _last_day(rows: Table | Query) -> Any:
     return pd.Timestamp(RowQuery("SELECT max(day) AS day FROM given", given=rows).row()["day"])
 
 
-def _same_business(sample: Table | None, rows: Table | Query | None) -> bool:
+def _shared(sample: Table | None, rows: Table | Query | None) -> float:
+    """The share of the last release's sample that is in the input."""
     if sample is None or rows is None:
-        return sample is None and rows is None
+        return float(sample is None and rows is None)
     counts = RowQuery(SQL / "overlap.sql", sampled=sample, given=rows).row()
-    return counts["comparable"] > 0 and counts["found"] >= SHARED_BY_ONE_BUSINESS * counts["comparable"]
+    return counts["found"] / max(counts["comparable"], 1)
 
 
 def _other(out: Path) -> str:

@@ -4,6 +4,7 @@ import duckdb
 import pandas as pd
 import pytest
 
+from clv_assets.demos import cdnow
 from tests.commands import clv, published_run, query
 from tests.small_graph import simulated_orders
 
@@ -37,7 +38,8 @@ def test_another_business_with_the_same_ids_is_refused_until_the_user_insists(ru
     assert query(old_release, "FROM runs").run_id.tolist() == [before]
 
 
-def test_a_demo_may_always_be_replaced_but_replaces_nothing(run, orders, out):
+def test_a_demo_may_always_be_replaced_but_replaces_nothing(run, orders, out, monkeypatch):
+    monkeypatch.setattr(cdnow, "PROJECT", cdnow.PROJECT.partition("[subscriptions]")[0])
     clv("demo", "--out", out)
     run(orders)
     assert len(query(out, "FROM runs")) == 1

@@ -140,7 +140,7 @@ def test_where_links_cannot_be_made_it_copies_and_keeps_edits(run, orders, out, 
 
 def test_a_folder_copied_without_its_links_carries_on(run, orders, out, tmp_path):
     run(orders)
-    shutil.copytree(out.rename(tmp_path / "original"), out)
-    run(orders)
-    assert published_run(out)
-    assert len(query(out, "FROM runs")) == 2
+    copy = shutil.copytree(out, tmp_path / "copy")
+    clv("run", tmp_path / "orders.csv", "--out", copy)
+    assert published_run(copy)
+    assert len(query(copy, "FROM runs")) == 2

@@ -49,6 +49,9 @@ def webhook():
             self.send_response(200 if self.path == "/s3cret" else 404)
             self.end_headers()
 
+        def log_message(self, *_):
+            pass
+
     server = HTTPServer(("127.0.0.1", 0), Hook)
     server.calls = []
     threading.Thread(target=server.serve_forever, daemon=True).start()
