@@ -1,0 +1,1 @@
+"""Who the customers are: their profile, segments and engagement, and what goes with staying."""

@@ -1,0 +1,56 @@
+"""One customer's history, standing and forecast."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import pandas as pd
+
+from clv_assets.core.errors import InputError
+from clv_assets.core.results import Results
+from clv_assets.core.store import Outputs
+from clv_assets.models.diagnostics import customer_path
+
+TABLES = ("rfm", "customer_segments", "subscription_scores", "customer_scores")
+
+
+@dataclass(frozen=True)
+class Customer:
+    facts: dict[str, Any]  # Their row of each table, without the NULLs.
+    history: pd.DataFrame  # day, kind, amount
+
+    @classmethod
+    def find(cls, results: Results, customer_id: str) -> Self:
+        facts: dict[str, Any] = {}
+        for table in filter(results.has, TABLES):
+            for _, row in results.df(f"FROM {table} WHERE customer_id = $id", id=customer_id).iterrows():
+                facts |= row.dropna().to_dict()
+        if not facts:
+            raise InputError(f'There is no customer "{customer_id}" in these results.{_hint(results, customer_id)}')
+        statement = """
+            SELECT day, 'purchase' AS kind, amount FROM purchases WHERE customer_id = $id
+            UNION ALL SELECT day, 'refund', amount FROM refunds WHERE customer_id = $id ORDER BY day, kind"""
+        return cls(facts, results.df(statement, id=customer_id) if "frequency" in facts else pd.DataFrame())
+
+    def p_alive_path(self, results: Results, out: Path) -> tuple[str, pd.DataFrame] | None:
+        """Under the purchase model that fits best. Not BG/NBD, in which nobody leaves before a second purchase."""
+        if self.history.empty or not results.has("model_fits"):
+            return None
+        name = results.value(
+            """SELECT model FROM model_fits WHERE model IN ('bg_bb', 'mbg_nbd', 'mbg_cnbd', 'pareto_nbd')
+               ORDER BY model = 'bg_bb' DESC, log_likelihood DESC, model LIMIT 1"""
+        )
+        if not name or name not in (stored := Outputs(out / "assets" / name)):
+            return None
+        days = self.history["day"][self.history["kind"] == "purchase"]
+        return name, customer_path(stored.model(name), days, pd.Timestamp(results.as_of) - pd.Timedelta(days=1))
+
+
+def _hint(results: Results, customer_id: str) -> str:
+    if not results.has("customer_segments"):
+        return ""
+    alike = results.value(
+        "SELECT min(customer_id) FROM customer_segments WHERE ltrim(lower(customer_id), '0') IN ($id, $id || '.0')",
+        id=customer_id.strip().lower().lstrip("0"),
+    )
+    return f' Ids are text, exactly as given: try "{alike}".' if alike else " Ids are text, exactly as given."

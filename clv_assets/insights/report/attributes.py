@@ -1,0 +1,92 @@
+"""Value and retention against the user's attributes, overall and within segments."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from clv_assets.core.results import Results
+from clv_assets.core.sections import BLUE, GREEN, Block, Panels, in_currency
+from clv_assets.insights.columns import MISSING
+from clv_assets.insights.relations import ALL
+from clv_assets.insights.report.charts import row_bars
+
+FIRST, MOST_ATTRIBUTES, MOST_SEGMENTS, MOST_TRELLISES = 4, 20, 6, 3
+
+
+def blocks(results: Results) -> Iterator[Block]:
+    """The attributes that matter most."""
+    table, ranked = _ranked(results)
+    if ranked:
+        yield _overall(results, table, ranked[:FIRST])
+        yield from _trellis(results, table, ranked[0])
+
+
+def further_blocks(results: Results) -> Iterator[Block]:
+    table, ranked = _ranked(results)
+    if ranked[FIRST:]:
+        yield _overall(results, table, ranked[FIRST:MOST_ATTRIBUTES])
+    for attribute in ranked[1:MOST_TRELLISES]:
+        yield from _trellis(results, table, attribute)
+
+
+def _ranked(results: Results) -> tuple[pd.DataFrame, list[str]]:
+    """By how far the outcome spreads over an attribute's levels, over all the customers that they hold."""
+    if not results.has("attribute_outcomes"):
+        return pd.DataFrame(), []
+    table = results.df("FROM attribute_outcomes WHERE coalesce(mean_clv, retention) NOT NULL ORDER BY position")
+    table["outcome"] = table["mean_clv" if table["mean_clv"].any() else "retention"]
+    known = table[(table["segment"] == ALL) & (table["level"] != MISSING)].dropna(subset="outcome")
+    spreads = {
+        str(name): it["customers"] @ (it["outcome"] - np.average(it["outcome"], weights=it["customers"])) ** 2
+        for name, it in known.groupby("attribute")
+        if len(it) > 1
+    }
+    return table, sorted(spreads, key=spreads.__getitem__, reverse=True)
+
+
+def _overall(results: Results, table: pd.DataFrame, attributes: list[str]) -> Panels:
+    rows = table[(table["segment"] == ALL) & table["attribute"].isin(attributes)]
+    first = rows[(rows["attribute"] == attributes[0]) & (rows["level"] != MISSING)].set_index("level")["outcome"]
+    what, show = ("Mean lifetime value", results.money) if table["mean_clv"].any() else ("Retention", "{:.0%}".format)
+    low, high = (f"{show(first[level])} ({level})" for level in (first.idxmin(), first.idxmax()))
+    figures = {name: _panel(results, rows[rows["attribute"] == name], rows) for name in attributes}
+    caption = "Associations, without groups of under ten. The table `attribute_outcomes` has every attribute."
+    return Panels(f"{what} runs from {low} to {high} by {attributes[0]}", figures, caption)
+
+
+def _trellis(results: Results, table: pd.DataFrame, attribute: str) -> Iterator[Panels]:
+    rows = table[table["attribute"] == attribute]
+    best = rows[(rows["segment"] == ALL) & (rows["level"] != MISSING)].set_index("level")["outcome"].idxmax()
+    rows = rows[rows["segment"] != ALL].dropna(subset="outcome")
+    rows = rows[(rows["level"] != MISSING).groupby(rows["segment"]).transform("sum") > 1]
+    largest = rows.groupby("segment")["customers"].sum().nlargest(MOST_SEGMENTS).index
+    parts = {segment: rows[rows["segment"] == segment] for segment in largest}
+    if len(parts) > 1:
+        leaders = [it[it["level"] != MISSING].set_index("level")["outcome"].idxmax() for it in parts.values()]
+        title = f'By {attribute}, "{best}" leads overall, and in {leaders.count(best)} of {len(parts)} segments'
+        groups = "segments as they were when the window began" if results.has("rfm") else "clusters"
+        figures = {segment: _panel(results, part, rows) for segment, part in parts.items()}
+        yield Panels(title, figures, f"The largest {groups}, on one scale.")
+
+
+def _panel(results: Results, rows: pd.DataFrame, scale: pd.DataFrame) -> go.Figure:
+    retention = "Bought again" if results.has("rfm") else "Still subscribed"
+    sides = [
+        ("mean_clv", in_currency("Mean CLV", results.currency), ",.0f", BLUE),
+        ("retention", retention, ".0%", GREEN),
+    ]
+    sides = [side for side in sides if scale[side[0]].notna().any()]
+    bars, layout = [], {"yaxis": {"autorange": "reversed"}, "showlegend": False, "height": 26 * len(rows) + 45}
+    for place, (column, title, number_format, colour) in enumerate(sides):
+        axis = str(place + 1) if place else ""
+        bars.append(row_bars(rows["level"], rows[column], number_format, xaxis=f"x{axis}", marker_color=colour))
+        layout[f"xaxis{axis}"] = {
+            "title": title,
+            "domain": [place / len(sides), (place + 0.94) / len(sides)],
+            "range": [0, scale[column].max()],
+            "showticklabels": False,
+            "showgrid": False,
+        }
+    return go.Figure(bars, layout)

@@ -1,0 +1,112 @@
+"""RFM segments, the moves between them, and clusters."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from clv_assets.core.results import Results
+from clv_assets.core.sections import BLUE, GREY, RED, SKY, Block, Chart, Grid, in_currency
+from clv_assets.insights.clusters import CLEAR_SPLIT
+from clv_assets.insights.report.charts import row_bars, top_down
+from clv_assets.insights.rfm_segments import SEGMENTS, SUBSCRIBER_SEGMENTS
+from clv_assets.insights.segments import NEWCOMERS
+
+SLIPPED = ("About to sleep", "Cannot lose", "At risk", "Hibernating", "Lost")
+FORMATS = {"total_CLV": "money", "mean_CLV": "money", "still_active": "percent", "leaving_in_a_year": "percent"}
+FORMATS |= {"engagement": "count"}
+
+
+def blocks(results: Results) -> Iterator[Block]:
+    buying = results.has("customer_scores")
+    meanings = SEGMENTS if buying else SUBSCRIBER_SEGMENTS
+    table = _summary(results, "rfm_segment", buying)
+    table = table.loc[[name for name in meanings if name in table.index]]
+    yield _shares(table if buying else table.drop("Lost", errors="ignore"), "customers" if buying else "subscribers")
+    rows = table.rename_axis("segment").reset_index()
+    rows.insert(1, "who_they_are", rows["segment"].map(meanings))
+    caption = "Each is a list: for instance `clv export champions --to champions.csv`."
+    yield Grid("The segments, from the best to the lost", rows, FORMATS, caption)
+    if results.has("segment_moves"):
+        moves = results.df("FROM segment_moves")
+        yield _customer_moves(moves)
+        if moves["clv"].sum() > 0:
+            yield _value_moves(moves, results)
+    if results.has("cluster_choice"):
+        yield _clusters(results, buying)
+
+
+def _summary(results: Results, group: str, buying: bool) -> pd.DataFrame:
+    outlook = "avg(p_alive) AS still_active" if buying else "avg(p_churn_12m) AS leaving_in_a_year"
+    table = results.df(
+        f"""SELECT {group}, count(*) AS customers, sum(clv) AS total_CLV, avg(clv) AS mean_CLV, {outlook},
+                avg(engagement_score) AS engagement
+            FROM customer_segments JOIN {"customer_scores" if buying else "subscription_scores"} USING (customer_id)
+            GROUP BY ALL ORDER BY mean_CLV DESC, 1"""
+    )
+    return table.set_index(group).dropna(axis=1, how="all")
+
+
+def _shares(table: pd.DataFrame, who: str) -> Chart:
+    people = table["customers"] / table["customers"].sum()
+    bars = [row_bars(table.index, people, ".0%", name=f"Share of {who}", marker_color=GREY)]
+    title = f'The largest segment is "{people.idxmax()}", with {people.max():.0%} of {who}'
+    if "total_CLV" in table and table["total_CLV"].sum() > 0:
+        value = table["total_CLV"] / table["total_CLV"].sum()
+        bars.append(row_bars(table.index, value, ".0%", name="Share of lifetime value", marker_color=BLUE))
+        best = value.idxmax()
+        title = f'The segment "{best}" has {people[best]:.0%} of {who} and {value[best]:.0%} of their lifetime value'
+    return Chart(title, top_down(bars, "Share of the total", ".0%", height=40 * len(table) + 110))
+
+
+def _customer_moves(moves: pd.DataFrame) -> Chart:
+    counts = moves.pivot_table("customers", "from_segment", "to_segment", "sum")
+    counts = counts.loc[[it for it in [*SEGMENTS, NEWCOMERS] if it in counts.index]].filter(SEGMENTS)
+    known = moves[moves["from_segment"] != NEWCOMERS]
+    moved = known["customers"][known["from_segment"] != known["to_segment"]].sum() / known["customers"].sum()
+    shares = 100 * counts.div(counts.sum(axis=1), axis=0)
+    cells = go.Heatmap(
+        z=shares.fillna(0),
+        x=counts.columns,
+        y=counts.index,
+        text=shares.map(lambda it: f"{it:.0f}" if it >= 0.5 else "").to_numpy().tolist(),
+        texttemplate="%{text}",
+        customdata=counts.fillna(0),
+        hovertemplate="%{y} to %{x}: %{customdata:,} customers<extra></extra>",
+        showscale=False,
+        xgap=2,
+        ygap=2,
+    )
+    axes = {"xaxis_title": "Segment today", "yaxis": {"title": "Segment then", "autorange": "reversed"}}
+    title = f"{moved:.0%} of customers have changed segment since {moves['since'][0]:%Y-%m-%d}"
+    return Chart(title, go.Figure(cells, axes | {"height": 470}), "Per cent of each row's customers.")
+
+
+def _value_moves(moves: pd.DataFrame, results: Results) -> Chart:
+    slipped = moves["to_segment"].isin(SLIPPED) & ~moves["from_segment"].isin(SLIPPED)
+    returned = moves["from_segment"].isin(SLIPPED) & ~moves["to_segment"].isin(SLIPPED)
+    moves = moves.assign(change=np.select([slipped, returned], ["Went quiet", "Came back"], "Other moves"))
+    moves.loc[moves["from_segment"] == moves["to_segment"], "change"] = "Stayed in the segment"
+    value = moves.pivot_table("clv", "from_segment", "change", "sum", fill_value=0)
+    value = value.loc[[it for it in [*SEGMENTS, NEWCOMERS] if it in value.index]]
+    colours = {"Stayed in the segment": GREY, "Other moves": SKY, "Came back": BLUE, "Went quiet": RED}
+    bars = [
+        go.Bar(y=value.index, x=value[change], orientation="h", name=change, marker_color=colour)
+        for change, colour in colours.items()
+        if change in value
+    ]
+    lost, won = (results.money(moves["clv"][rows].sum()) for rows in (slipped, returned))
+    figure = top_down(bars, in_currency("Lifetime value today", results.currency), barmode="stack")
+    figure.update_layout(yaxis_title="Segment then")
+    caption = f"The quiet segments are {', '.join(SLIPPED[:-1])} and {SLIPPED[-1]}."
+    return Chart(f"Customers now worth {lost} went quiet, and others worth {won} came back", figure, caption)
+
+
+def _clusters(results: Results, buying: bool) -> Grid:
+    table = _summary(results, "cluster", buying).drop(columns=["total_CLV", "engagement"], errors="ignore")
+    table.insert(0, "description", results.df("FROM clusters").set_index("cluster")["description"])
+    count, silhouette = results.df("SELECT clusters, silhouette FROM cluster_choice WHERE chosen").to_numpy()[0]
+    apart = "are well apart" if silhouette >= CLEAR_SPLIT else "shade into each other"
+    caption = f"Found by k-means, with their number chosen by silhouette ({silhouette:.2f}: they {apart})."
+    return Grid(f"By behaviour alone, customers fall into {count:.0f} clusters", table.reset_index(), FORMATS, caption)

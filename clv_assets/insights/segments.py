@@ -1,0 +1,77 @@
+"""Each customer's segment, cluster and engagement score, and what the groups look like."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from clv_assets.core.sql import Query, Table
+from clv_assets.insights.buyers import Buyers
+from clv_assets.insights.clusters import WORDS, Clusters
+from clv_assets.insights.columns import ATTRIBUTE, as_numbers, figure, usable
+from clv_assets.insights.customer_table import Customers, only
+from clv_assets.insights.engagement import Engagement
+from clv_assets.insights.rfm_segments import buyer_segments, subscriber_segments
+
+SQL = Path(__file__).parent / "sql"
+NEWCOMERS = "Not yet a customer"
+
+
+def segment(customers: Table, sample: pd.DataFrame, clusters: Clusters, engagement: Engagement | None) -> Table:
+    def label_batch(batch: pd.DataFrame) -> pd.DataFrame:
+        subscribed = "churned" in batch
+        labels = (subscriber_segments if subscribed else buyer_segments)(batch, sample)
+        if engagement:
+            labels["engagement_score"] = np.where(batch.get("churned", False), 0, engagement.score(batch))
+        return labels.assign(customer_id=batch["customer_id"], cluster=clusters.assign(batch))
+
+    return Query(f"SELECT COLUMNS(lambda c: c NOT LIKE '{ATTRIBUTE}%') FROM given", given=customers).map(label_batch)
+
+
+def with_outcomes(customers: Customers, segments: Table) -> pd.DataFrame:
+    """The sample with `retained`, and a `segment` that does not follow from it as today's would."""
+    today = customers.honest
+    if "churned" in today:
+        cluster = today["customer_id"].map(only(segments, today).df().set_index("customer_id")["cluster"])
+        active_clv = {"clv": today["clv"].mask(today["churned"])} if "clv" in today else {}
+        return today.assign(segment=cluster, retained=~today["churned"], **active_clv)
+    if (then := customers.study.latest()).empty:
+        return today
+    outcomes = then.assign(segment=buyer_segments(then, then)["rfm_segment"], retained=then["stayed"])
+    return today.merge(outcomes[["customer_id", "segment", "retained"]], "left", "customer_id")
+
+
+def moves(buyers: Buyers, then: pd.DataFrame, today: Table, customers: Table) -> pd.DataFrame:
+    """From the segments on the date of the snapshot `then`, cut by that date's own fifths, to today's."""
+    since = then["observation_end"].iloc[0].date()
+    earlier = buyers.on(since).map(lambda batch: buyer_segments(batch, then).assign(customer_id=batch["customer_id"]))
+    value = "clv" if "clv" in customers.columns else "NULL::DOUBLE AS clv"
+    clv = Query(f"SELECT customer_id, {value} FROM customers", customers=customers)
+    tables = {"today": today, "earlier": earlier, "clv": clv}
+    return Query(SQL / "segment_moves.sql", **tables, since=since, newcomers=NEWCOMERS).df()
+
+
+def describe_clusters(sample: pd.DataFrame, clusters: Clusters) -> pd.DataFrame:
+    """Each cluster's median member, and the attribute that most sets it apart."""
+    members = clusters.assign(sample)
+    texts = sample.filter(WORDS).groupby(members).median().apply(_typical, axis=1)
+    levels = as_numbers(sample, [name for name in usable(sample, ("category",)) if name.startswith(ATTRIBUTE)])
+    shares, known = levels.groupby(members).mean(), levels.groupby(members).count()
+    excess = shares - levels.mean()
+    # At least four standard errors, since many attributes may be tried.
+    for cluster, row in excess.where((excess > 0.1) & (excess * np.sqrt(known) > 2)).dropna(how="all").iterrows():
+        level = row.idxmax()
+        texts[cluster] += f" {shares.at[cluster, level]:.0%} have {level}, against {levels[level].mean():.0%} overall."
+    return pd.DataFrame({"cluster": texts.index, "description": texts.to_numpy()})
+
+
+def _typical(median: pd.Series) -> str:
+    said = median.dropna().map(figure)
+    if "tenure_months" in said:
+        paying = f", paying {said['monthly_revenue']} a month" if "monthly_revenue" in said else ""
+        return f"Typically {said['tenure_months']} months of tenure{paying}."
+    worth = f" of {said['order_value']}" if "order_value" in said else ""
+    if median["purchases"] == 1:
+        return f"Typically one purchase{worth}, {said['idle_days']} days ago."
+    when = f"in {said['age_days']} days, the last {said['idle_days']} days ago"
+    return f"Typically {said['purchases']} purchases{worth} {when}."

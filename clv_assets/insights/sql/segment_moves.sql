@@ -1,0 +1,11 @@
+SELECT
+    coalesce(earlier.rfm_segment, $newcomers) AS from_segment,
+    today.rfm_segment AS to_segment,
+    $since AS since,
+    count(*) AS customers,
+    sum(clv.clv) AS clv
+FROM today
+LEFT JOIN earlier USING (customer_id)
+LEFT JOIN clv USING (customer_id)
+GROUP BY ALL
+ORDER BY ALL

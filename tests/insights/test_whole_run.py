@@ -1,0 +1,159 @@
+"""One simulated shop with awkward ids and a wide, untidy table of attributes, from the command line."""
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from typer.testing import CliRunner
+
+from clv_assets.cli import app
+from clv_assets.core.io_manager import preview
+from clv_assets.core.results import open_database
+from clv_assets.core.sql import Table
+from clv_assets.models import ModifiedBetaGeoNBD
+from tests.browser import DESKTOP, PHONE, browser, open_report, unfold  # noqa: F401
+
+SCRIPT, MARKDOWN = "<script>alert(1)</script>", "[link](page.html) **bold**"
+AWKWARD = ["=1+1", "{=1+1}", SCRIPT, MARKDOWN, "007", "7", "jane.doe@example.com"]
+COUNT = 600
+
+
+def clv(*arguments, status=0):
+    result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+    assert result.exit_code == status, result.output
+    return result.output
+
+
+def query(out, statement):
+    with open_database(out) as connection:
+        return connection.sql(statement).df()
+
+
+@pytest.fixture(scope="module")
+def out(tmp_path_factory):
+    folder, rng = tmp_path_factory.mktemp("shop"), np.random.default_rng(0)
+    ids, starts = np.array([*AWKWARD, *(f"c{n}" for n in range(COUNT - len(AWKWARD)))]), rng.integers(0, 280, COUNT)
+    log = ModifiedBetaGeoNBD.from_params(r=1, alpha=30, a=0.8, b=3).simulate_purchases(COUNT, 300 - starts)
+    # The awkward ids buy every week, which puts them at the top of every list and table.
+    regulars, weeks = (grid.ravel() for grid in np.meshgrid(range(len(AWKWARD)), range(0, 300, 7)))
+    who = np.r_[range(COUNT), log["customer_id"], regulars]
+    days = np.r_[starts, starts[log["customer_id"]] + log["days_since_first"].astype(int), weeks]
+    dates = np.datetime64("2023-01-01") + days
+    amounts = (rng.lognormal(3, 0.4, len(who)) * np.where(who < len(AWKWARD), 5, 1)).round(2)
+    pd.DataFrame({"customer_id": ids[who], "date": dates, "amount": amounts}).to_csv(folder / "orders.csv", index=False)
+    visits = {"customer_id": ids[who], "date": dates - 2, "event": rng.choice([SCRIPT, "Visit", "visit"], len(who))}
+    pd.DataFrame(visits).to_csv(folder / "events.csv", index=False)
+    attributes = {
+        "customer_id": ids,
+        SCRIPT: np.where(np.bincount(who) > 4, MARKDOWN, SCRIPT),
+        "clv": rng.normal(size=COUNT),
+        "manager": rng.choice(["jane.doe@example.com", "john.roe@example.com"], COUNT),
+        "constant": "same",
+        "remark": [f"Private remark number {n} " * 5 for n in range(COUNT)],
+        "sparse": np.where(rng.random(COUNT) < 0.1, rng.normal(size=COUNT), np.nan),
+        "blank": None,
+        **{f"score {n}": rng.normal(size=COUNT).round(2) for n in range(97)},
+        **{f"answer {n}": rng.choice(["red", "green", "blue"], COUNT) for n in range(96)},
+    }
+    pd.DataFrame(attributes).to_csv(folder / "customers.csv", index=False)
+    sections = {"transactions": "orders", "customers": "customers", "events": "events"}
+    settings = "".join(f'[{section}]\npath = "{file}.csv"\n' for section, file in sections.items())
+    (folder / "shop.toml").write_text(f'currency = "EUR"\n{settings}')
+    clv("run", folder / "shop.toml", "--out", folder / "out")
+    return folder / "out"
+
+
+def test_every_customer_is_segmented_and_every_move_is_counted(out):
+    segments = query(out, "FROM customer_segments JOIN customer_scores USING (customer_id)")
+    assert len(segments) == COUNT
+    assert segments["engagement_score"].between(0, 100).all()
+    assert set(segments.set_index("customer_id")["rfm_segment"][AWKWARD]) <= {"Champions", "Loyal"}
+    moved = query(out, "FROM segment_moves").groupby("to_segment")[["customers", "clv"]].sum()
+    today = segments.groupby("rfm_segment")["clv"].agg(["size", "sum"])
+    assert moved.to_numpy() == pytest.approx(today.to_numpy())
+
+
+def test_200_attributes_are_all_profiled_and_do_not_flood_the_report(out):
+    assert len(query(out, "FROM data_profile WHERE is_attribute")) == 200
+    page = (out / "report.html").read_text(encoding="utf-8")
+    assert len(page.encode()) < 8_000_000
+    assert page.count('class="chart"') < 120
+    assert not any(text in page for text in ["Private remark", "ane.doe", "ohn.roe", SCRIPT])
+
+
+def test_dagsters_preview_shows_markdown_as_text_and_masks_addresses(tmp_path):
+    pd.DataFrame({"id": [MARKDOWN, "jane.doe@example.com"]}).to_parquet(tmp_path / "ids.parquet")
+    assert preview(Table(tmp_path / "ids.parquet")).splitlines()[2:] == [
+        r"| \[link\]\(page\.html\) \*\*bold\*\* |",
+        r"| j\*\*\*\@example\.com |",
+    ]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("viewport", [DESKTOP, PHONE])
+def test_every_chart_is_drawn_with_users_text_as_text(browser, out, viewport):  # noqa: F811
+    with open_report(browser, out / "report.html", viewport) as page:
+        unfold(page)
+        assert page.evaluate("document.documentElement.scrollWidth") == viewport["width"]
+        assert SCRIPT in page.locator("#value-by-attribute .ytick").all_text_contents()
+
+
+def test_customer_shows_the_published_forecast_of_exactly_that_id(out):
+    for row in query(out, "FROM customer_scores JOIN rfm USING (customer_id) WHERE customer_id LIKE '%7'").itertuples():
+        if row.customer_id in AWKWARD:
+            shown = clv("customer", row.customer_id, "--out", out, "--all")
+            assert f"€{row.clv:,.0f}" in shown
+            assert shown.count("  purchase ") == row.frequency + 1
+            assert "P(alive) over time" in shown
+    assert 'try "c1"' in clv("customer", "C1", "--out", out, status=2)
+
+
+def exported(out, folder, name, *options):
+    clv("export", name, "--to", folder / "list.parquet", "--out", out, *options)
+    return pd.read_parquet(folder / "list.parquet")
+
+
+def test_lists_hold_the_right_customers_in_order(out, tmp_path):
+    scores = query(out, "FROM customer_scores JOIN customer_segments USING (customer_id)").set_index("customer_id")
+    active = scores[~scores["lapsed"]]
+    for name, column in {"top-value": "clv", "at-risk": "value_at_risk"}.items():
+        assert list(exported(out, tmp_path, name, "--limit", 20)[column]) == list(active[column].nlargest(20))
+    win_back = exported(out, tmp_path, "win-back")
+    assert len(win_back) > 0
+    assert set(win_back["customer_id"]) == set(scores.index[scores["lapsed"]])
+    assert win_back["net_revenue"].is_monotonic_decreasing
+    segment = exported(out, tmp_path, "segment:at-risk")
+    assert set(segment["customer_id"]) == set(scores.index[scores["rfm_segment"] == "At risk"])
+    assert set(exported(out, tmp_path, cluster := scores["cluster"].iloc[0])["cluster"]) == {cluster}
+
+
+def test_a_seed_puts_a_customer_in_the_same_group_on_any_list(out, tmp_path):
+    def groups(name, seed):
+        rows = exported(out, tmp_path, name, "--limit", COUNT, "--control", 0.25, "--seed", seed)
+        return rows.set_index("customer_id")["test_group"].sort_index()
+
+    assert (groups("top-value", 1) == "control").mean() == pytest.approx(0.25, abs=0.07)
+    assert groups("top-value", 1).equals(groups("at-risk", 1))
+    assert not groups("top-value", 1).equals(groups("top-value", 2))
+
+
+def test_a_formula_in_an_id_reaches_a_spreadsheet_as_text(out, tmp_path):
+    for file in ("top.csv", "top.xlsx"):
+        clv("export", "top-value", "--to", tmp_path / file, "--out", out)
+    assert {"'=1+1", "007"} <= set(pd.read_csv(tmp_path / "top.csv", dtype=str)["customer_id"])
+    cells = {cell.value: cell.data_type for cell in openpyxl.load_workbook(tmp_path / "top.xlsx").active["A"]}
+    assert [cells.get(name) for name in AWKWARD] == ["s"] * len(AWKWARD)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["champoins", "--to", "list.csv"], "The nearest is champions"),
+        (["champions", "--to", "list.txt"], "must end in .csv"),
+        (["champions", "--to", "list.csv", "--control", 10], "share below 1"),
+    ],
+)
+def test_a_mistaken_export_says_what_to_do(out, arguments, message, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert message in clv("export", *arguments, "--out", out, status=2)
+    assert not list(tmp_path.iterdir())
