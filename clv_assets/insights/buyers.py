@@ -23,7 +23,7 @@ from clv_assets.insights.study import Study, choose_window, past_dates
 from clv_assets.purchases.history import History
 
 SQL = Path(__file__).parent / "sql"
-MONEY = "order_value, revenue_12m, net_revenue, refunds_12m"
+OF_AMOUNTS = "order_value, revenue_12m, net_revenue, refunds_12m"
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class Buyers:
             quarter_ago=add_months(day, -3),
             year_ago=add_months(day, -12),
         )
-        kept = measures if history.has_amounts else Query(f"SELECT * EXCLUDE ({MONEY}) FROM given", given=measures)
+        kept = measures if history.has_amounts else Query(f"SELECT * EXCLUDE ({OF_AMOUNTS}) FROM given", given=measures)
         return with_events(kept, self.events, self.event_kinds, day)
 
     def among(self, customers: pd.DataFrame) -> Self:

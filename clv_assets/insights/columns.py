@@ -1,5 +1,7 @@
 """The columns of the customer table: what each is called, what kind it is, and how it becomes numbers."""
 
+import re
+
 import numpy as np
 import pandas as pd
 from pandas.api import types
@@ -22,7 +24,8 @@ MEASURES = {
     "p_churn_12m": "Chance of leaving in 12 months",
     "clv": "CLV",
 }
-MOST_LEVELS = 8
+MONEY = ("order_value", "revenue_12m", "net_revenue", "monthly_revenue", "clv")
+MOST_LEVELS = 12
 SMALLEST_GROUP = 10
 OTHER, MISSING = "(other)", "(missing)"
 
@@ -85,7 +88,7 @@ def groups(values: pd.Series) -> pd.Categorical:
     if kind(values) != "number":
         levels = common_levels(values)
         named = values.astype(str).where(values.isin(levels), OTHER)
-        order = [str(level) for level in sorted(levels)]
+        order = sorted(map(str, levels), key=_natural)
     else:
         known = numbers(values).dropna()
         edges = np.unique(known if known.nunique() <= 4 else known.quantile([0.25, 0.5, 0.75, 1], "lower"))
@@ -93,6 +96,11 @@ def groups(values: pd.Series) -> pd.Categorical:
         order = [figure(low) if low == high else f"{figure(low)} to {figure(high)}" for low, high in spans.to_numpy()]
         named = pd.Series(np.array(order)[np.searchsorted(edges, known)], known.index).reindex(values.index)
     return pd.Categorical(named.where(values.notna()).fillna(MISSING), list(dict.fromkeys([*order, OTHER, MISSING])))
+
+
+def _natural(level: str) -> str:
+    """So that "15-24K" comes before "100-124K"."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), level)
 
 
 def as_numbers(customers: pd.DataFrame, names: list[str]) -> pd.DataFrame:

@@ -35,9 +35,8 @@ def joined(customers: Query, other: Table, names: Iterable[str], prefix: str = "
 def with_attributes(customers: Query, attributes: Table | None, known: Sequence[str] = ()) -> Query:
     if attributes is None:
         return customers
-    return joined(
-        customers, attributes, [it for it in attributes.columns if it not in ("customer_id", *known)], ATTRIBUTE
-    )
+    names = [name for name in attributes.columns if name not in ("customer_id", "file", "row_number", *known)]
+    return joined(customers, attributes, names, ATTRIBUTE)
 
 
 def event_kinds(events: Table | None, as_of: date) -> list[str]:

@@ -28,7 +28,8 @@ def drivers(split: Split) -> pd.DataFrame:
     found = [row for name in usable(split.train) if (row := _driver(split, name))]
     if not found:
         return pd.DataFrame()
-    table = pd.DataFrame(found)
+    # Two columns that pick out the same customers are one finding.
+    table = pd.DataFrame(found).drop_duplicates(["customers", "retention", "others_retention"])
     # Among 200 attributes, ten would pass a plain 5% test by chance.
     table["is_clear"] = table["z"].abs() > stats.norm.isf(0.025 / len(table))
     table["rank"] = table["z"].abs().round(9).rank(ascending=False, method="first").astype(int)

@@ -77,13 +77,23 @@ def attribute_outcomes(customers: pd.DataFrame) -> pd.DataFrame:
     """Mean `clv` and the share `retained` at each level of each attribute, overall and in each `segment`."""
     outcomes = customers.reindex(columns=["segment", "clv", "retained"]).astype({"clv": float, "retained": float})
     rows = pd.concat([outcomes.assign(segment=ALL), outcomes], ignore_index=True).astype({"segment": "category"})
-    tables = []
-    for name in [name for name in usable(customers) if name.startswith(ATTRIBUTE)]:
+    names, tables = [name for name in usable(customers) if name.startswith(ATTRIBUTE)], []
+    outcome = outcomes["clv" if outcomes["clv"].any() else "retained"]
+    for name in names:
         level = groups(customers[name])
         cells = rows.assign(position=np.tile(level.codes, 2)).groupby(["segment", "position"], observed=True)
         table = cells.mean().where(cells.count() >= SMALLEST_GROUP).assign(customers=cells.size()).reset_index()
+        table["is_clear"] = _p_value(outcome[customers[name].notna()], level[customers[name].notna()]) < 0.05 / len(
+            names
+        )
         tables.append(table.assign(attribute=label(name), level=level.categories[table["position"]]))
     if not tables:
         return pd.DataFrame()
     table = pd.concat(tables, ignore_index=True).astype({"segment": str})
     return table.rename(columns={"clv": "mean_clv", "retained": "retention"})
+
+
+def _p_value(outcome: pd.Series, level: pd.Categorical) -> float:
+    """Kruskal and Wallis's test, which a few very large customers cannot sway."""
+    samples = [known for _, values in outcome.groupby(level, observed=True) if len(known := values.dropna())]
+    return stats.kruskal(*samples).pvalue if len(samples) > 1 and outcome.nunique() > 1 else 1.0

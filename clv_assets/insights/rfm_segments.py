@@ -3,19 +3,20 @@
 import numpy as np
 import pandas as pd
 
+QUIET_DAYS, LOST_DAYS = 35, 180
 # Best first.
 SEGMENTS = {
     "Champions": "Bought lately, buy often and spend most",
     "Loyal": "Buy often, and fairly lately",
-    "Potential loyalists": "Bought lately, a few times so far",
+    "Potential loyalists": "Bought lately, but less often",
     "New": "One purchase, among the latest",
     "Promising": "One purchase, fairly lately",
     "Need attention": "Middling on all three",
-    "About to sleep": "Few purchases, and going quiet",
+    "About to sleep": "Fewer purchases, and less lately than most",
     "Cannot lose": "Once among the best, now quiet",
     "At risk": "Good customers who have gone quiet",
-    "Hibernating": "Few purchases, long ago",
-    "Lost": "Few purchases, longest ago",
+    "Hibernating": "Fewer purchases, and quiet",
+    "Lost": "Fewer purchases, and quiet the longest",
 }
 SUBSCRIBER_SEGMENTS = {
     "Champions": "Not at high risk, in the top two fifths by revenue",
@@ -56,7 +57,9 @@ def buyer_segments(customers: pd.DataFrame, sample: pd.DataFrame) -> pd.DataFram
         scores["monetary_score"] = fifths(customers["net_revenue"], sample["net_revenue"])
     # One large order does not make a loyal customer, and two small ones do not make a new one.
     worth = np.where(once, 1, np.maximum((frequency + scores.get("monetary_score", frequency)) // 2, 2))
-    return scores.assign(rfm_segment=GRID[recency - 1, worth - 1])
+    # Somebody is least recent even where all shop weekly, but it takes real time to be quiet or lost.
+    least_row = np.select([customers["idle_days"] < QUIET_DAYS, customers["idle_days"] < LOST_DAYS], [3, 2], 1)
+    return scores.assign(rfm_segment=GRID[np.maximum(recency, least_row) - 1, worth - 1])
 
 
 def subscriber_segments(customers: pd.DataFrame, sample: pd.DataFrame) -> pd.DataFrame:

@@ -8,7 +8,7 @@ import pandas as pd
 from clv_assets.core.sql import Query, Table
 from clv_assets.insights.buyers import Buyers
 from clv_assets.insights.clusters import WORDS, Clusters
-from clv_assets.insights.columns import ATTRIBUTE, as_numbers, figure, usable
+from clv_assets.insights.columns import ATTRIBUTE, as_numbers, usable
 from clv_assets.insights.customer_table import Customers, only
 from clv_assets.insights.engagement import Engagement
 from clv_assets.insights.rfm_segments import buyer_segments, subscriber_segments
@@ -54,7 +54,8 @@ def moves(buyers: Buyers, then: pd.DataFrame, today: Table, customers: Table) ->
 def describe_clusters(sample: pd.DataFrame, clusters: Clusters) -> pd.DataFrame:
     """Each cluster's median member, and the attribute that most sets it apart."""
     members = clusters.assign(sample)
-    texts = sample.filter(WORDS).groupby(members).median().apply(_typical, axis=1)
+    measures = sample.filter(WORDS)
+    texts = measures.groupby(members).median().apply(_typical, axis=1, overall=measures.median())
     levels = as_numbers(sample, [name for name in usable(sample, ("category",)) if name.startswith(ATTRIBUTE)])
     shares, known = levels.groupby(members).mean(), levels.groupby(members).count()
     excess = shares - levels.mean()
@@ -65,13 +66,18 @@ def describe_clusters(sample: pd.DataFrame, clusters: Clusters) -> pd.DataFrame:
     return pd.DataFrame({"cluster": texts.index, "description": texts.to_numpy()})
 
 
-def _typical(median: pd.Series) -> str:
-    said = median.dropna().map(figure)
-    if "tenure_months" in said:
-        paying = f", paying {said['monthly_revenue']} a month" if "monthly_revenue" in said else ""
-        return f"Typically {said['tenure_months']} months of tenure{paying}."
-    worth = f" of {said['order_value']}" if "order_value" in said else ""
-    if median["purchases"] == 1:
-        return f"Typically one purchase{worth}, {said['idle_days']} days ago."
-    when = f"in {said['age_days']} days, the last {said['idle_days']} days ago"
-    return f"Typically {said['purchases']} purchases{worth} {when}."
+def _typical(median: pd.Series, overall: pd.Series) -> str:
+    """Money is given against the median customer's, which needs no currency."""
+    if "tenure_months" in median:
+        text, money, wording = _count(median["tenure_months"], "month") + " of tenure", "monthly_revenue", "paying"
+    else:
+        text, money, wording = _count(median["purchases"], "purchase"), "order_value", "with orders"
+        text += f" in {_count(median['age_days'], 'day')}, the last" if round(median["purchases"]) > 1 else ","
+        text += f" {_count(median['idle_days'] + 1, 'day')} ago"
+    if overall.get(money, 0) > 0 and pd.notna(median[money]):
+        text += f", {wording} {median[money] / overall[money]:.1f} times the median"
+    return f"Typically {text}."
+
+
+def _count(number: float, noun: str) -> str:
+    return f"{number:,.0f} {noun}{'s' * (round(number) != 1)}"

@@ -209,6 +209,7 @@ TABLES = (
             "position": integer("The level's place in order."),
             "segment": text("`all`; a buyer's segment when the window began; or a subscriber's cluster."),
             "customers": integer("Customers in it."),
+            "is_clear": flag("Whether value differs by this attribute beyond chance, given how many were tried."),
             "mean_clv": number("Of buyers, or of active subscribers. NULL for fewer than 10.", optional=True),
             "retention": probability("Bought in the latest window, or still subscribed. NULL alike.", optional=True),
         },

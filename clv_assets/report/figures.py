@@ -14,11 +14,13 @@ from clv_assets.core.sections import BLUE, COLOURS, GREY, INK, RED
 HEIGHT, PANEL_HEIGHT, ROW_HEIGHT = 340, 210, 28
 SEQUENTIAL = [[0, "#f4f8fb"], [0.5, "#6fb0d9"], [1, "#0a4a7a"]]
 DIVERGING = [[0, RED], [0.5, "#f7f7f7"], [1, BLUE]]
+FONT = '-apple-system, BlinkMacSystemFont, "Segoe UI", Roboto, "Liberation Sans", Arial, sans-serif'
 _AXIS = {
     "automargin": True,
     "gridcolor": "#e9edf1",
     "zerolinecolor": "#aab4be",
-    "title": {"standoff": 10},
+    "title": {"standoff": 10, "font": {"size": 12.5}},
+    "ticks": "",
     "ticklabelstandoff": 4,
     "separatethousands": True,
 }
@@ -30,7 +32,7 @@ THEME = {
         "bargap": 0.25,
         "colorway": COLOURS,
         "colorscale": {"sequential": SEQUENTIAL, "sequentialminus": SEQUENTIAL, "diverging": DIVERGING},
-        "font": {"family": 'system-ui, "Segoe UI", "Liberation Sans", sans-serif', "size": 12.5, "color": "#3c4955"},
+        "font": {"family": FONT, "size": 12.5, "color": "#3c4955"},
         "hoverlabel": {"bgcolor": "#fff", "font": {"color": INK}, "namelength": -1},
         "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom", "traceorder": "normal"},
         "margin": {"l": 8, "r": 16, "t": 12, "b": 8},

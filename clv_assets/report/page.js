@@ -5,12 +5,10 @@ const PAPER_WIDTH = 680, PAPER_PANEL_WIDTH = 330, NARROW = 520;
 let printing = false;
 
 function wrap(text, letters, mostLines = 3) {
-  const lines = [];
-  for (const word of String(text).split(/ |<br>/)) {
-    const last = lines.length - 1;
-    if (last >= 0 && lines[last].length + word.length < letters) lines[last] += ` ${word}`;
-    else lines.push(word.length > letters + 6 ? `${word.slice(0, letters)}…` : word);
-  }
+  // An escaped character, such as &lt;, is one letter.
+  const most = Math.floor(letters), letter = "(?:&\\w+;|(?!&\\w+;).)";
+  const line = new RegExp(`${letter}{1,${most}}(?= |$)|${letter}{${most}}`, "gu");
+  const lines = String(text).split("<br>").flatMap((part) => part.match(line) ?? []).map((it) => it.trim());
   return lines.slice(0, mostLines).join("<br>") + (lines.length > mostLines ? "…" : "");
 }
 
@@ -20,17 +18,22 @@ function fit({ data, layout }, width) {
   layout.width = width;
   layout.template = structuredClone(theme);
   if (narrow) layout.template.layout.font.size = 11;
+
+  const ticks = layout.yaxis?.ticktext;
+  const values = ticks ?? data.flatMap((trace) => (Array.isArray(trace.y) ? trace.y : []));
+  const rows = [...new Set(values)].filter((row) => typeof row === "string");
+  const labels = Object.fromEntries(rows.map((row) => [row, wrap(row, narrow ? width / 16 : 50)]));
+  const lines = Math.max(0, ...Object.values(labels).map((label) => label.split("<br>").length));
+  if (lines > 1) layout.height = Math.max(layout.height, rows.length * (14 * lines + 2) + 80);
+  layout.yaxis = { labelalias: labels, ...layout.yaxis };
+  if (ticks) layout.yaxis.ticktext = ticks.map((tick) => labels[tick] ?? tick);
+
   for (const [name, axis] of Object.entries(layout)) {
-    if (!/^[xy]axis/.test(name)) continue;
+    if (!/^[xy]axis/.test(name) || !axis.title?.text) continue;
     const [from, to] = axis.domain ?? [0, 1];
-    const room = (to - from) * (name[0] === "x" ? width * 0.7 : layout.height - 70);
-    if (axis.title?.text) axis.title.text = wrap(axis.title.text, room / 6.2);
+    const room = name[0] === "y" ? layout.height - 80 : width * (rows.length ? 0.55 : 0.8);
+    axis.title.text = wrap(axis.title.text, Math.max((room * (to - from)) / 5.8, 16));
   }
-  const rows = [...new Set(data.flatMap((trace) => (Array.isArray(trace.y) ? trace.y : [])))];
-  const named = rows.filter((row) => typeof row === "string");
-  const letters = narrow ? 20 : 42, mostLines = (layout.height - 70) / named.length >= 24 ? 2 : 1;
-  const labelalias = Object.fromEntries(named.map((row) => [row, wrap(row, letters, mostLines)]));
-  layout.yaxis = { labelalias, ...layout.yaxis };
   for (const trace of data) if (narrow && trace.name) trace.name = wrap(trace.name, 48);
   return { data, layout };
 }
@@ -42,6 +45,7 @@ function draw(chart) {
   if (!width || chart.drawnWidth === width) return;
   chart.drawnWidth = width;
   const { data, layout } = fit(structuredClone(figures[chart.dataset.figure]), width);
+  chart.style.height = `${layout.height}px`;
   // Dragging would zoom the chart where a reader means to scroll the page.
   Plotly.newPlot(chart, data, { dragmode: false, ...layout }, { displayModeBar: false, showTips: false });
 }

@@ -38,7 +38,8 @@ def render(results: Results, headlines: Sequence[Headline], sections: Sequence[S
     )
     environment.filters |= {"prose": _prose, "runs": _runs}
     return environment.get_template("page.html").render(
-        project=results.project,
+        title=_title(results.project.name),
+        about=results.project.about,
         as_of=results.as_of,
         version=version("clv-assets"),
         headlines=headlines[:MOST_HEADLINES],
@@ -52,6 +53,11 @@ def render(results: Results, headlines: Sequence[Headline], sections: Sequence[S
         scripts=[Markup(script) for script in scripts],
         script_hashes=[base64.b64encode(hashlib.sha256(script.encode()).digest()).decode() for script in scripts],
     )
+
+
+def _title(name: str | None) -> str:
+    """A project without a name of its own has its file's, such as online_retail."""
+    return name.replace("_", " ").capitalize() if name and re.fullmatch("[a-z_]+", name) else name or "Customers"
 
 
 def _masked(value: Any) -> Any:

@@ -89,6 +89,14 @@ def test_factor_analysis_recovers_planted_loadings_and_finds_none_in_noise():
     assert not relations.factors(pd.DataFrame(noise).rank())[0]["kept"].any()
 
 
+def test_among_many_attributes_only_one_that_goes_with_value_is_clear():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.choice(["a", "b", "c"], (600, 40))).add_prefix("attribute:")
+    table["clv"] = rng.lognormal(3, 1, 600) * np.where(table["attribute:7"] == "b", 3, 1)
+    found = relations.attribute_outcomes(table)
+    assert set(found["attribute"][found["is_clear"]]) == {"7"}
+
+
 def test_value_and_retention_by_level_leave_out_tiny_groups():
     table = pd.DataFrame({"attribute:plan": ["a"] * 20 + ["b"] * 20 + ["c"] * 2, "clv": [10.0] * 20 + [30.0] * 22})
     table = table.assign(retained=table.index % 4 == 0, segment=np.where(table.index < 30, "Loyal", "New"))

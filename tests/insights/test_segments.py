@@ -48,6 +48,11 @@ def test_textbook_customers_land_in_their_segments(idle_days, purchases, net_rev
     assert buyer_segments(customer, buyers())["rfm_segment"][0] == segment
 
 
+def test_nobody_is_lost_where_everybody_bought_this_month():
+    table = buyers().assign(idle_days=np.arange(1000) % 30)
+    assert not {"Lost", "Hibernating", "At risk", "Cannot lose"} & set(buyer_segments(table, table)["rfm_segment"])
+
+
 def test_every_segment_of_the_grid_is_described():
     assert set(GRID.ravel()) == set(SEGMENTS)
 

@@ -7,39 +7,47 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from clv_assets.core.results import Results
-from clv_assets.core.sections import BLUE, GREEN, Block, Panels, in_currency
-from clv_assets.insights.columns import MISSING
+from clv_assets.core.sections import BLUE, GREEN, Block, Panels, Text, in_currency
+from clv_assets.insights.columns import MISSING, OTHER
 from clv_assets.insights.relations import ALL
 from clv_assets.insights.report.charts import row_bars
 
-FIRST, MOST_ATTRIBUTES, MOST_SEGMENTS, MOST_TRELLISES = 4, 20, 6, 3
+FIRST, MOST_FURTHER, MOST_SEGMENTS, MOST_TRELLISES = 4, 15, 6, 3
 
 
 def blocks(results: Results) -> Iterator[Block]:
     """The attributes that matter most."""
     table, ranked = _ranked(results)
-    if ranked:
-        yield _overall(results, table, ranked[:FIRST])
-        yield from _trellis(results, table, ranked[0])
+    if leading := _leading(table, ranked):
+        yield _overall(results, table, leading)
+        yield from _trellis(results, table, leading[0])
+    elif ranked:
+        yield Text("Value differs by no attribute more than chance would explain. The last section shows each one.")
 
 
 def further_blocks(results: Results) -> Iterator[Block]:
     table, ranked = _ranked(results)
-    if ranked[FIRST:]:
-        yield _overall(results, table, ranked[FIRST:MOST_ATTRIBUTES])
-    for attribute in ranked[1:MOST_TRELLISES]:
+    leading = _leading(table, ranked)
+    if others := [name for name in ranked if name not in leading][:MOST_FURTHER]:
+        yield _overall(results, table, others)
+    for attribute in ranked[bool(leading) : MOST_TRELLISES]:
         yield from _trellis(results, table, attribute)
 
 
+def _leading(table: pd.DataFrame, ranked: list[str]) -> list[str]:
+    return [name for name in ranked[:FIRST] if table["is_clear"][table["attribute"] == name].any()]
+
+
 def _ranked(results: Results) -> tuple[pd.DataFrame, list[str]]:
-    """By how far the outcome spreads over an attribute's levels, over all the customers that they hold."""
+    """Those beyond chance first, then by how much of the outcome's variation lies between their levels."""
     if not results.has("attribute_outcomes"):
         return pd.DataFrame(), []
     table = results.df("FROM attribute_outcomes WHERE coalesce(mean_clv, retention) NOT NULL ORDER BY position")
     table["outcome"] = table["mean_clv" if table["mean_clv"].any() else "retention"]
-    known = table[(table["segment"] == ALL) & (table["level"] != MISSING)].dropna(subset="outcome")
+    table["named"] = ~table["level"].isin([MISSING, OTHER])
+    known = table[(table["segment"] == ALL) & table["named"]].dropna(subset="outcome")
     spreads = {
-        str(name): it["customers"] @ (it["outcome"] - np.average(it["outcome"], weights=it["customers"])) ** 2
+        str(name): (it["is_clear"].any(), it["customers"].sum() * np.cov(it["outcome"], fweights=it["customers"]))
         for name, it in known.groupby("attribute")
         if len(it) > 1
     }
@@ -48,23 +56,27 @@ def _ranked(results: Results) -> tuple[pd.DataFrame, list[str]]:
 
 def _overall(results: Results, table: pd.DataFrame, attributes: list[str]) -> Panels:
     rows = table[(table["segment"] == ALL) & table["attribute"].isin(attributes)]
-    first = rows[(rows["attribute"] == attributes[0]) & (rows["level"] != MISSING)].set_index("level")["outcome"]
+    first = rows[(rows["attribute"] == attributes[0]) & rows["named"]].set_index("level")["outcome"]
     what, show = ("Mean lifetime value", results.money) if table["mean_clv"].any() else ("Retention", "{:.0%}".format)
     low, high = (f"{show(first[level])} ({level})" for level in (first.idxmin(), first.idxmax()))
     figures = {name: _panel(results, rows[rows["attribute"] == name], rows) for name in attributes}
     caption = "Associations, without groups of under ten. The table `attribute_outcomes` has every attribute."
+    if by_chance := [name for name in attributes if not rows["is_clear"][rows["attribute"] == name].any()]:
+        caption += " These differences may be chance" + (
+            f": {', '.join(by_chance)}." if by_chance != attributes else "."
+        )
     return Panels(f"{what} runs from {low} to {high} by {attributes[0]}", figures, caption)
 
 
 def _trellis(results: Results, table: pd.DataFrame, attribute: str) -> Iterator[Panels]:
     rows = table[table["attribute"] == attribute]
-    best = rows[(rows["segment"] == ALL) & (rows["level"] != MISSING)].set_index("level")["outcome"].idxmax()
+    best = rows[(rows["segment"] == ALL) & rows["named"]].set_index("level")["outcome"].idxmax()
     rows = rows[rows["segment"] != ALL].dropna(subset="outcome")
-    rows = rows[(rows["level"] != MISSING).groupby(rows["segment"]).transform("sum") > 1]
+    rows = rows[rows["named"].groupby(rows["segment"]).transform("sum") > 1]
     largest = rows.groupby("segment")["customers"].sum().nlargest(MOST_SEGMENTS).index
     parts = {segment: rows[rows["segment"] == segment] for segment in largest}
     if len(parts) > 1:
-        leaders = [it[it["level"] != MISSING].set_index("level")["outcome"].idxmax() for it in parts.values()]
+        leaders = [it[it["named"]].set_index("level")["outcome"].idxmax() for it in parts.values()]
         title = f'By {attribute}, "{best}" leads overall, and in {leaders.count(best)} of {len(parts)} segments'
         groups = "segments as they were when the window began" if results.has("rfm") else "clusters"
         figures = {segment: _panel(results, part, rows) for segment, part in parts.items()}

@@ -5,6 +5,9 @@ from typing import Any
 import plotly.graph_objects as go
 from numpy.typing import ArrayLike
 
+from clv_assets.core.sections import in_currency
+from clv_assets.insights.columns import MEASURES, MONEY
+
 
 def row_bars(names: ArrayLike, values: ArrayLike, number_format: str, **style: Any) -> go.Bar:
     """A bar for each name, with its value at its end."""
@@ -25,6 +28,12 @@ def row_bars(names: ArrayLike, values: ArrayLike, number_format: str, **style: A
 def top_down(traces: list[go.Bar], axis_title: str, tick_format: str = "", **layout: Any) -> go.Figure:
     axes = {"xaxis": {"title": axis_title, "tickformat": tick_format}, "yaxis": {"autorange": "reversed"}}
     return go.Figure(traces, axes | layout)
+
+
+def with_unit(text: str, currency: str | None) -> str:
+    """A measure, or a rule on one such as "CLV: over 5", with the currency if it is money."""
+    name, colon, rule = text.partition(": ")
+    return in_currency(name, currency) + colon + rule if name in map(MEASURES.get, MONEY) else text
 
 
 def months(count: int) -> str:

@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 
 from clv_assets.core.results import Results
 from clv_assets.core.sections import Block, Grid, Panels, Text
-from clv_assets.insights.report.charts import row_bars, top_down
+from clv_assets.insights.report.charts import row_bars, top_down, with_unit
 
 MOST_DISTRIBUTIONS = 18
 
@@ -23,10 +23,11 @@ def blocks(results: Results) -> Iterator[Block]:
         skewed = numbers.loc[numbers["skew"].abs().fillna(0).idxmax()]
         shown = ["column", "minimum", "median", "mean", "maximum", "std_dev", "iqr", "skew", "kurtosis"]
         title = f'"{skewed["column"]}" is the most lopsided of the numbers, with a skew of {skewed["skew"]:.1f}'
-        yield Grid(title, numbers[shown].rename(columns={"iqr": "IQR"}))
+        named = numbers["column"].apply(with_unit, currency=results.currency)
+        yield Grid(title, numbers[shown].assign(column=named).rename(columns={"iqr": "IQR"}))
         yield _outliers(results, numbers)
     if results.has("data_distributions"):
-        yield _distributions(results.df("FROM data_distributions ORDER BY rowid"), table)
+        yield _distributions(results.df("FROM data_distributions ORDER BY rowid"), table, results.currency)
 
 
 def _columns(table: pd.DataFrame) -> Grid:
@@ -62,14 +63,19 @@ def _outliers(results: Results, numbers: pd.DataFrame) -> Grid:
     return Grid(title, rows, dict.fromkeys(headings.values(), "count"), caption)
 
 
-def _distributions(bins: pd.DataFrame, table: pd.DataFrame) -> Panels:
+def _distributions(bins: pd.DataFrame, table: pd.DataFrame, currency: str | None) -> Panels:
     numbers = table[table["kind"] == "number"]
     figures = {}
     for name in bins["column_name"].unique()[:MOST_DISTRIBUTIONS]:
         rows = bins[bins["column_name"] == name]
         if name in set(numbers["column"]):
-            axes = {"xaxis": {"title": f"{name}, from", "nticks": 7}, "yaxis_title": "Customers", "bargap": 0.06}
+            axes = {
+                "xaxis": {"title": with_unit(name, currency), "nticks": 5, "tickangle": 0},
+                "yaxis_title": "Customers",
+                "bargap": 0.06,
+            }
             figures[name] = go.Figure(go.Bar(x=rows["bin"], y=rows["customers"]), axes)
         else:
             figures[name] = top_down([row_bars(rows["bin"], rows["customers"], ",")], "Customers", height=210)
-    return Panels(f"Of {len(numbers)} numbers, {(numbers['skew'] > 1).sum()} have a long tail of high values", figures)
+    title = f"A long tail of high values shows in {(numbers['skew'] > 1).sum()} of the {len(numbers)} numbers"
+    return Panels(title, figures, "A bar of a number is labelled with the value at which it starts.")

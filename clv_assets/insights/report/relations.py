@@ -41,8 +41,8 @@ def _matrix(matrix: pd.DataFrame, pairs: pd.DataFrame) -> Chart:
     ends = pairs[["variable", "other_variable"]]
     of_value = pairs[(ends == MEASURES["clv"]).any(axis=1)]
     top = pairs.loc[(of_value if len(of_value) else pairs)["correlation"].abs().idxmax()]
-    lead = "The closest tie to lifetime value" if len(of_value) else "The closest tie"
-    title = f'{lead} is between "{top["variable"]}" and "{top["other_variable"]}", at {top["correlation"]:.2f}'
+    first, second = sorted(top[ends.columns], key=lambda name: name != MEASURES["clv"])
+    title = f'{first} goes most closely with "{second}": a rank correlation of {top["correlation"]:.2f}'
     numbers = [str(place + 1) for place in range(len(matrix))]
     numbered = matrix.set_axis([f"{number}. {name}" for number, name in zip(numbers, matrix.index, strict=True)])
     axes = {"xaxis": {"title": "The same columns, by number", "tickangle": 0}, "yaxis_autorange": "reversed"}

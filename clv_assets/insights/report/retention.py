@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 from clv_assets.core.results import Results
 from clv_assets.core.sections import BLUE, RED, Block, Branch, Chart, Text, Tree
 from clv_assets.insights.columns import figure
-from clv_assets.insights.report.charts import months, row_bars, top_down
+from clv_assets.insights.report.charts import months, row_bars, top_down, with_unit
 
 MOST_DRIVERS = 12
 
@@ -17,14 +17,15 @@ MOST_DRIVERS = 12
 def blocks(results: Results) -> Iterator[Block]:
     if results.has("retention_drivers"):
         drivers = results.df("FROM retention_drivers ORDER BY rank")
+        drivers["driver"] = drivers["driver"].apply(with_unit, currency=results.currency)
         yield _introduction(drivers, results.has("rfm"))
         yield _drivers(drivers[drivers["is_clear"]], len(drivers))
     if results.has("lapse_tree") and len(nodes := results.df("FROM lapse_tree WHERE customers > 0 ORDER BY node")) > 1:
-        yield _tree(nodes)
+        yield _tree(nodes, results.currency)
     if results.has("engagement_deciles"):
         yield _deciles(results.df("FROM engagement_deciles ORDER BY decile"), results.df("FROM engagement_backtest"))
     if results.has("engagement_weights"):
-        yield _weights(results.df("FROM engagement_weights ORDER BY points DESC, signal"))
+        yield _weights(results.df("FROM engagement_weights ORDER BY points DESC, signal"), results.currency)
     else:
         yield Text("There is no engagement score yet: it is learnt from past customers, of whom ten must have lapsed.")
 
@@ -56,19 +57,18 @@ def _drivers(clear: pd.DataFrame, tried: int) -> Block:
     )
     top = shown.iloc[0]
     title = f'With "{names.iloc[0]}", {top["retention"]:.0%} stayed, against {top["others_retention"]:.0%} of the rest'
-    caption = f"The strongest of the {len(clear)} that are beyond chance, each taken alone, with 95% intervals."
+    caption = "Those that are beyond chance, strongest first. Each is taken alone, with its 95% interval."
     if shown["is_attribute"].any():
         caption += " Attributes carry no date, so one may have followed the outcome."
     axis = "Retention in the group, less that of the others (percentage points)"
-    return Chart(title, top_down([bars], axis, "+d", height=32 * len(shown) + 100), caption)
+    return Chart(title, top_down([bars], axis, height=32 * len(shown) + 100), caption)
 
 
-def _tree(nodes: pd.DataFrame) -> Tree:
+def _tree(nodes: pd.DataFrame, currency: str | None) -> Tree:
     def branch(node: pd.Series) -> Branch:
         below = [branch(it) for _, it in nodes[nodes["parent"] == node["node"]].iterrows()]
-        return Branch(
-            node["rule"], f"{node['customers'] / nodes['customers'][0]:.0%} of all", node["lapse_rate"], below
-        )
+        size = f"({node['customers'] / nodes['customers'][0]:.0%} of all)" if node["node"] else ""
+        return Branch(with_unit(node["rule"], currency), size, node["lapse_rate"], below)
 
     leaves = nodes["lapse_rate"][~nodes["node"].isin(nodes["parent"])]
     title = f"A few questions sort customers into groups of which {leaves.min():.0%} to {leaves.max():.0%} lapsed"
@@ -77,7 +77,7 @@ def _tree(nodes: pd.DataFrame) -> Tree:
 
 def _deciles(deciles: pd.DataFrame, by_date: pd.DataFrame) -> Chart:
     retention, auc, recency = deciles["retention"], by_date["auc"].mean(), by_date["recency_auc"].mean()
-    bars = go.Bar(x=deciles["decile"], y=retention, texttemplate="%{y:.0%}", hovertemplate="%{y:.1%}<extra></extra>")
+    bars = go.Bar(x=deciles["decile"], y=retention, texttemplate="%{y:.0%}", textposition="outside", cliponaxis=False)
     axes = {
         "xaxis": {"title": "Tenth of customers by engagement score (10 is the most engaged)", "dtick": 1},
         "yaxis": {"title": f"Stayed for {months(by_date['window_months'][0])}", "tickformat": ".0%"},
@@ -89,13 +89,13 @@ def _deciles(deciles: pd.DataFrame, by_date: pd.DataFrame) -> Chart:
     return Chart(title, go.Figure(bars, axes), f"Scored {tested}. AUC {auc:.3f}{against}; a coin gets 0.5.")
 
 
-def _weights(weights: pd.DataFrame) -> Chart:
+def _weights(weights: pd.DataFrame, currency: str | None) -> Chart:
     shown = weights[weights["points"] >= 0.5]
     names = [
-        f"{it.signal} ({figure(it.full_points_at)} or {'more' if it.full_points_at > it.no_points_at else 'less'})"
+        f"{with_unit(it.signal, currency)}: {figure(it.no_points_at)} to {figure(it.full_points_at)}"
         for it in shown.itertuples()
     ]
     title = f'"{shown["signal"][0]}" counts most in the engagement score: {shown["points"][0]:.0f} points of 100'
-    caption = "The weights are learnt from who later stayed. In brackets, what earns a signal's full points."
+    caption = "The weights are learnt from who later stayed. Each range runs from no points to full points."
     bars = row_bars(names, shown["points"], ".0f")
     return Chart(title, top_down([bars], "Points of 100", height=34 * len(shown) + 90), caption)

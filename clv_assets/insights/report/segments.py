@@ -57,7 +57,8 @@ def _shares(table: pd.DataFrame, who: str) -> Chart:
         bars.append(row_bars(table.index, value, ".0%", name="Share of lifetime value", marker_color=BLUE))
         best = value.idxmax()
         title = f'The segment "{best}" has {people[best]:.0%} of {who} and {value[best]:.0%} of their lifetime value'
-    return Chart(title, top_down(bars, "Share of the total", ".0%", height=40 * len(table) + 110))
+    figure = top_down(bars, "Share of the total", ".0%", height=40 * len(table) + 110)
+    return Chart(title, figure.update_traces(textposition="outside"))
 
 
 def _customer_moves(moves: pd.DataFrame) -> Chart:
@@ -84,7 +85,7 @@ def _customer_moves(moves: pd.DataFrame) -> Chart:
 
 
 def _value_moves(moves: pd.DataFrame, results: Results) -> Chart:
-    slipped = moves["to_segment"].isin(SLIPPED) & ~moves["from_segment"].isin(SLIPPED)
+    slipped = moves["to_segment"].isin(SLIPPED) & ~moves["from_segment"].isin([*SLIPPED, NEWCOMERS])
     returned = moves["from_segment"].isin(SLIPPED) & ~moves["to_segment"].isin(SLIPPED)
     moves = moves.assign(change=np.select([slipped, returned], ["Went quiet", "Came back"], "Other moves"))
     moves.loc[moves["from_segment"] == moves["to_segment"], "change"] = "Stayed in the segment"
