@@ -49,7 +49,9 @@ def choose(section: str, source: Source, fields: Sequence[Field], part: Part) ->
 
 def candidates(part: Part, it: Field) -> list[str]:
     """The columns with one of the field's usual names, best first. A unit, as in "Total (EUR)", may follow."""
-    usual = list(dict.fromkeys(map(folded, it.usual_names if it.name in it.usual_names else (it.name, *it.usual_names))))
+    usual = list(
+        dict.fromkeys(map(folded, it.usual_names if it.name in it.usual_names else (it.name, *it.usual_names)))
+    )
     ranks = {}
     for column in part.schema.names:
         forms = [folded(column), folded(UNIT.sub("", column))]

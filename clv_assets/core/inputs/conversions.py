@@ -91,7 +91,9 @@ def day(column: Column, spelling: str | None, timezone: str | None) -> str:
     if not timezone:
         return written
     timed = f"{text} || ' utc'" if in_utc else text
-    return f"CASE WHEN contains({text}, ':') THEN day_in_zone({written}, {timed}, {literal(timezone)}) ELSE {written} END"
+    return (
+        f"CASE WHEN contains({text}, ':') THEN day_in_zone({written}, {timed}, {literal(timezone)}) ELSE {written} END"
+    )
 
 
 def _stored_day(column: Column, timezone: str | None, in_utc: bool) -> str:

@@ -19,7 +19,9 @@ DATE = _names("""
     created created_on datetime timestamp payment_date paid_at day time bestelldatum rechnungsdatum datum
     date_de_commande fecha""")
 LINE_AMOUNT = _names("line_total line_amount line_item_total line_value item_total extended_price")
-ORDER_AMOUNT = _names("order_total order_total_amount order_amount order_value grand_total invoice_total total_order_value")
+ORDER_AMOUNT = _names(
+    "order_total order_total_amount order_amount order_value grand_total invoice_total total_order_value"
+)
 AMOUNT = (
     *LINE_AMOUNT,
     *_names("converted_amount amount net_amount net_sales net_revenue revenue sales_amount sales_value sales"),

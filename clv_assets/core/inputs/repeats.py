@@ -49,6 +49,8 @@ def identical_rows(lines: Table) -> int:
         hashes = "SELECT hash(*COLUMNS(* EXCLUDE (row_number))) AS content FROM lines"
         options = "FORMAT parquet, PARTITION_BY bucket, COMPRESSION uncompressed, DICTIONARY_SIZE_LIMIT 1"
         folder = scratch_path()
-        connection.execute(f"COPY (SELECT *, content % {buckets} AS bucket FROM ({hashes})) TO {literal(folder)} ({options})")
+        connection.execute(
+            f"COPY (SELECT *, content % {buckets} AS bucket FROM ({hashes})) TO {literal(folder)} ({options})"
+        )
     count = "SELECT count(*) - count(DISTINCT content) AS copies FROM bucket"
     return sum(Query(count, bucket=Table(bucket)).row()["copies"] for bucket in folder.glob("*"))

@@ -90,7 +90,9 @@ def _check_readable(it: Input, reasons: list[dict], accepted: int) -> None:
         raise InputError("\n".join([*lines, remedy]))
     if not accepted:
         why = ", ".join(f"{reason['rows']:,} {reason['reason']}" for reason in reasons)
-        raise InputError(f"{files}: it has no rows to use{f' ({why})' if why else ''}. Check the export and its columns.")
+        raise InputError(
+            f"{files}: it has no rows to use{f' ({why})' if why else ''}. Check the export and its columns."
+        )
 
 
 def _examples(it: Input, reason: dict) -> str:

@@ -124,7 +124,9 @@ def read_customers(source: Customers, *, today: date, timezone: str | None) -> R
     fields = [Field("customer_id", "id", (*names.CUSTOMER_ID, "id"))]
     if source.channel:
         fields.append(Field("channel", "text", may_be_blank=True))
-    return read_input("customers", source, fields, today=today, timezone=timezone, attributes=True, unique="customer_id")
+    return read_input(
+        "customers", source, fields, today=today, timezone=timezone, attributes=True, unique="customer_id"
+    )
 
 
 def read_events(source: Events, *, today: date, timezone: str | None) -> Reading:

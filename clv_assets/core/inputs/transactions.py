@@ -20,7 +20,10 @@ DETAILS = dict(order_id=names.ORDER_ID, product=names.PRODUCT, category=names.CA
 
 
 def _choose(source: Transactions, part: Part) -> Choice:
-    fields = [Field("customer_id", "id", (*names.CUSTOMER_ID, "id"), may_be_blank=True), Field("date", "date", names.DATE)]
+    fields = [
+        Field("customer_id", "id", (*names.CUSTOMER_ID, "id"), may_be_blank=True),
+        Field("date", "date", names.DATE),
+    ]
     if source.price:
         fields += [Field("quantity", "number", names.QUANTITY, required=False), Field("price", "number")]
     else:
@@ -42,11 +45,18 @@ def read_transactions(
         extra = {name: named(parts[0], name, "first_order_by", "transactions") for name in source.first_order_by}
 
         def select(part: Part) -> str:
-            own = [f"trimmed({it.column(part, c).text}) AS {quoted(n)}" for n, c in extra.items() if n.lower() not in details]
+            own = [
+                f"trimmed({it.column(part, c).text}) AS {quoted(n)}"
+                for n, c in extra.items()
+                if n.lower() not in details
+            ]
             return ", ".join(["customer_id", "date AS day", f"({amount})::{MONEY} AS amount", *details, *own])
 
         lines = it.readable(select, lambda part: list(extra.values()))
-        marks = Query("SELECT file, row_number, 'anonymous' AS reason, amount, day FROM lines WHERE customer_id IS NULL", lines=lines).table()
+        marks = Query(
+            "SELECT file, row_number, 'anonymous' AS reason, amount, day FROM lines WHERE customer_id IS NULL",
+            lines=lines,
+        ).table()
         rows = Query("FROM lines WHERE customer_id IS NOT NULL", lines=lines).table() if len(marks) else lines
         total = Query("SELECT sum(amount) AS amount FROM rows", rows=rows).row()["amount"]
         rejected, summary = accounts(it, set_aside(it, rows, marks if len(marks) else None, amount), total)

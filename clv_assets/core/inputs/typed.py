@@ -118,7 +118,9 @@ class Input:
         rows = sum(part.rows for part in self.parts)
         said = [f"Read {rows:,} rows from {listed([part.file for part in self.parts])}.", f"Columns: {columns}."]
         said += [*self.choice.notes, *(note for part in self.parts for note in part.notes)]
-        ways = [(it.kind == "date", self._way(part, it, column)) for part in self.parts for it, column in self.columns(part)]
+        ways = [
+            (it.kind == "date", self._way(part, it, column)) for part in self.parts for it, column in self.columns(part)
+        ]
         for title, of_dates in (("Date format", True), ("Decimal mark", False)):
             if found := dict.fromkeys(way for is_date, way in ways if way and is_date == of_dates):
                 said.append(f"{title}: {'; '.join(found)}.")

@@ -22,7 +22,9 @@ class Source(Settings):
     query: str | None = Field(None, description="DuckDB SQL over `files`, or the database's own SQL.")
     database: str | None = Field(None, description="A SQLAlchemy URL. `${NAME}` in it is an environment variable.")
     password_env: str | None = Field(None, description="The environment variable that holds the database's password.")
-    sheets: list[str] = Field([], description="A workbook's sheets to read. Default: all visible ones with the columns.")
+    sheets: list[str] = Field(
+        [], description="A workbook's sheets to read. Default: all visible ones with the columns."
+    )
     encoding: str | None = Field(None, description="A text file's encoding, if not UTF-8, UTF-16 or Windows-1252.")
     decimal_mark: Literal[".", ","] | None = Field(None, description="Where numbers such as 1.234 are ambiguous.")
     date_format: str | None = Field(None, description="A strptime format, where the dates are ambiguous.")
@@ -78,7 +80,9 @@ class Transactions(Source):
         None, description="Statuses that are not revenue. Default: failed, voided, cancelled and the like."
     )
     refunded: str | Literal[False] | None = Field(None, description="A column with the part of the amount refunded.")
-    currency: str | Literal[False] | None = Field(None, description="The amount's currency column, or false to ignore it.")
+    currency: str | Literal[False] | None = Field(
+        None, description="The amount's currency column, or false to ignore it."
+    )
     amount_per: Literal["line", "order"] | None = Field(
         None, description="Whether an amount is its line's, or the order's total repeated. Default: as the data shows."
     )

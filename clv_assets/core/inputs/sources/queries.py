@@ -56,7 +56,9 @@ def _stored(name: str, parts: list[Part], notes: list[str]) -> Table:
             select = f"SELECT {columns}, {number} AS _part, row_number AS _row, broken AS _broken FROM raw"
             copy_to(connection, f"{select} WHERE {wanted}", folder / f"{number:06}.parquet")
         stored = Table(folder / f"{number:06}.parquet")
-        for row in Query("FROM stored WHERE _broken <> '' ORDER BY _row LIMIT 1", stored=stored).df().to_dict("records"):
+        for row in (
+            Query("FROM stored WHERE _broken <> '' ORDER BY _row LIMIT 1", stored=stored).df().to_dict("records")
+        ):
             raise InputError(
                 f"{part.file}: row {row['_row']:,} does not have the header's columns ({row['_broken'][:80]}). "
                 "Mend it: a query would lose it without a trace."
