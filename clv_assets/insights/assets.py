@@ -5,7 +5,6 @@ import pandas as pd
 
 from clv_assets.core.domain import Domain, Returned, inputs_if
 from clv_assets.core.project import Project
-from clv_assets.core.shared_tables import notes
 from clv_assets.core.sql import Table
 from clv_assets.core.store import Outputs
 from clv_assets.insights import drivers, profile, relations, report, segments
@@ -43,10 +42,9 @@ def _table_asset(project: Project) -> dg.AssetsDefinition:
 @dg.asset(group_name=GROUP, kinds={"scipy"})
 def engagement(customer_table: Outputs) -> Returned:
     """The weights of the engagement score, learnt from later retention, and its backtest."""
-    study = Customers.of(customer_table).study
+    study = Customers.of(customer_table).engagement_study
     if not (model := Engagement.learn(study.recent())):
-        reason = "There is no engagement score: it needs past customers of whom ten stayed and ten lapsed."
-        return {"notes": notes("engagement", [reason])}
+        return {}
     by_date, deciles = backtest(study)
     return _filled(engagement_weights=model.weights, engagement_backtest=by_date, engagement_deciles=deciles)
 

@@ -22,6 +22,7 @@ WORDS = {
 MOST_CLUSTERS, CUSTOMERS_PER_CLUSTER = 6, 25
 FIT_ROWS, SILHOUETTE_ROWS = 10_000, 2_000
 CLEAR_SPLIT, NEAR_ENOUGH = 0.5, 0.02
+AVERAGE_WITHIN = 0.2
 EVERYONE = "All customers"
 
 
@@ -69,14 +70,20 @@ def choose_count(silhouettes: dict[int, float]) -> int:
 
 
 def name_centres(centres: pd.DataFrame) -> pd.Series:
-    """Two words for each centre. Those that would share a name get a third, for where they differ most."""
-    names = centres.iloc[:, :2].apply(lambda at: ", ".join(WORDS[it][int(at[it] > 0)] for it in at.index), axis=1)
+    """A word or two for each centre. Those that would share a name get one more, for where they differ most."""
+    names = centres.iloc[:, :2].apply(_first_words, axis=1)
     for _, twins in centres.iloc[:, 2:].groupby(names.copy()):
         if len(twins) > 1 and len(twins.columns):
             widest = (twins.max() - twins.min()).idxmax()
             names[twins.index] += [f", {WORDS[widest][int(above)]}" for above in twins[widest] > twins[widest].mean()]
     place = centres.sum(axis=1).groupby(names).rank(method="first").astype(int).astype(str)
     return names.where(~names.duplicated(keep=False), names + " " + place).str.capitalize()
+
+
+def _first_words(centre: pd.Series) -> str:
+    """The second is left out for a centre that is average in that respect."""
+    telling = [name for place, name in enumerate(centre.index) if not place or abs(centre[name]) > AVERAGE_WITHIN]
+    return ", ".join(WORDS[name][int(centre[name] > 0)] for name in telling)
 
 
 def _logs(measures: pd.DataFrame) -> pd.DataFrame:

@@ -52,7 +52,8 @@ def kind(values: pd.Series) -> str:
     if types.is_datetime64_any_dtype(values):
         return "date"
     if types.is_numeric_dtype(values) and not types.is_bool_dtype(values):
-        return "number"
+        is_yes_or_no = distinct == 2 and str(values.name).startswith(ATTRIBUTE) and values.dropna().isin([0, 1]).all()
+        return "category" if is_yes_or_no else "number"
     # Names, notes and codes: no value is common enough to say anything about a group.
     counts = values.value_counts()
     return "text" if distinct > MOST_LEVELS and counts.nlargest(MOST_LEVELS).sum() < 0.2 * counts.sum() else "category"

@@ -1,7 +1,7 @@
 """One row a customer: our measures, their recent events, their scores and their attributes."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any, Self
 
@@ -13,7 +13,7 @@ from clv_assets.forecasts.dates import add_months
 from clv_assets.insights.columns import ATTRIBUTE, EVENT
 from clv_assets.insights.study import Study
 
-SAMPLE_SIZE, MOST_EVENT_KINDS = 50_000, 8
+SAMPLE_SIZE, MOST_EVENT_KINDS, MOST_ATTRIBUTES = 50_000, 8, 50
 
 
 def sample(customers: Table | Query) -> pd.DataFrame:
@@ -85,6 +85,15 @@ class Customers:
             "window": pd.DataFrame([{"months": self.study.window_months}]),
             "roles": pd.DataFrame(roles, columns=["name", "role"], dtype="string"),
         }
+
+    @property
+    def engagement_study(self) -> Study:
+        """Subscribers make no purchases. What they have signed up for, which is in their attributes, stands in."""
+        if "churned" not in self.sample:
+            return self.study
+        attributes = [name for name in self.predictors if name.startswith(ATTRIBUTE)][:MOST_ATTRIBUTES]
+        rows = self.study.rows.merge(self.sample[["customer_id", *attributes]], "left", "customer_id")
+        return replace(self.study, rows=rows)
 
     @property
     def honest(self) -> pd.DataFrame:

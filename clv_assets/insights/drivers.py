@@ -10,6 +10,7 @@ from statsmodels.stats.proportion import confint_proportions_2indep
 
 from clv_assets.insights.columns import (
     ATTRIBUTE,
+    MISSING,
     SMALLEST_GROUP,
     common_levels,
     figure,
@@ -36,18 +37,30 @@ def drivers(split: Split) -> pd.DataFrame:
     return table.assign(observation_end=split.observation_end).sort_values("rank")
 
 
-def _driver(split: Split, name: str) -> dict[str, Any] | None:
+def best_group(rows: pd.DataFrame, name: str) -> tuple[Any, float]:
+    """The level, or the number from which on, that best parts stayers from leavers; and how well it does."""
     # Having a value at all can give the future away, so customers without one are in neither group.
-    train, test = (rows.loc[rows[name].notna(), [name, "stayed"]] for rows in (split.train, split.test))
-    if kind(train[name]) == "number":
-        cuts = np.unique(numbers(train[name]).quantile([0.25, 0.5, 0.75, 0.9], "lower"))
-        choices = {f"over {figure(cut)}": (train[name] > cut, test[name] > cut) for cut in cuts}
+    values, stayed = rows[name].dropna(), rows["stayed"][rows[name].notna()]
+    if is_number := kind(values) == "number":
+        known = numbers(values)
+        above = (known[known > cut].min() for cut in known.quantile([0, 0.25, 0.5, 0.75, 0.9], "lower"))
+        choices = [least for least in above if pd.notna(least)]
     else:
-        levels = common_levels(train[name])
-        choices = {str(level): (train[name].isin([level]), test[name].isin([level])) for level in levels}
-    strengths = {group: round(abs(_z(inside, train["stayed"])), 9) for group, (inside, _) in choices.items()}
-    group = max(strengths, key=strengths.__getitem__)
-    inside, stayed = choices[group][1].to_numpy(bool), test["stayed"].to_numpy(float)
+        choices = common_levels(values)
+    strengths = {it: round(abs(_z(_inside(values, it, is_number), stayed)), 9) for it in choices}
+    return max(strengths.items(), key=lambda it: it[1], default=(None, 0))
+
+
+def _inside(values: pd.Series, group: Any, is_number: bool) -> np.ndarray:
+    return (values >= group if is_number else values.isin([group])).to_numpy(bool)
+
+
+def _driver(split: Split, name: str) -> dict[str, Any] | None:
+    (group, strength), is_number = best_group(split.train, name), kind(split.train[name]) == "number"
+    if not strength:
+        return None
+    test = split.test.loc[split.test[name].notna(), [name, "stayed"]]
+    inside, stayed = _inside(test[name], group, is_number), test["stayed"].to_numpy(float)
     if min(inside.sum(), (~inside).sum()) < SMALLEST_GROUP:
         return None
     difference = stayed[inside].mean() - stayed[~inside].mean()
@@ -55,7 +68,7 @@ def _driver(split: Split, name: str) -> dict[str, Any] | None:
     return {
         "driver": label(name),
         "is_attribute": name.startswith(ATTRIBUTE),
-        "level": group,
+        "level": f"{figure(group)} or more" if is_number else str(group),
         "customers": inside.sum(),
         "retention": stayed[inside].mean(),
         "others_retention": stayed[~inside].mean(),
@@ -105,8 +118,12 @@ def lapse_tree(split: Split, names: list[str]) -> pd.DataFrame:
         if tree.children_left[node] < 0:
             return rows
         name, level = questions[column := tree.feature[node]]
-        bound = figure(known[known[:, column] <= tree.threshold[node], column].max())
-        no, yes = (f"up to {bound}", f"over {bound}") if level is None else (f"not {level}", level)
+        if level is None:
+            least = figure(known[known[:, column] > tree.threshold[node], column].min())
+            no, yes = f"under {least}", f"{least} or more"
+        else:
+            others = {*split.train[name].astype("string").fillna(MISSING)} - {str(level)}
+            no, yes = others.pop() if len(others) == 1 else f"other than {level}", level
         rows += visit(tree.children_left[node], node, f"{label(name)}: {no}")
         return rows + visit(tree.children_right[node], node, f"{label(name)}: {yes}")
 

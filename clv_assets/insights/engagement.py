@@ -9,7 +9,8 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from clv_assets.forecasts.metrics import auc
-from clv_assets.insights.columns import EVENT, label, signed_log
+from clv_assets.insights.columns import ATTRIBUTE, EVENT, kind, label, numbers, signed_log, usable
+from clv_assets.insights.drivers import best_group
 from clv_assets.insights.study import Study, can_learn
 
 # 1 where more can only count for a customer, -1 against, and 0 where the data decides, as it does for events.
@@ -21,9 +22,9 @@ DIRECTIONS = {
     "revenue_12m": 1,
     "age_days": 0,
     "tenure_months": 0,
-    "monthly_revenue": 0,
+    "monthly_revenue": 1,
 }
-RIDGE = 0.5
+RIDGE, MOST_ATTRIBUTES = 0.5, 8
 
 
 @dataclass(frozen=True)
@@ -35,30 +36,41 @@ class Engagement:
     @classmethod
     def learn(cls, rows: pd.DataFrame) -> Self | None:
         """By logistic regression on `stayed`. None where there is nothing to learn from."""
-        names = [name for name in rows if (name in DIRECTIONS or name.startswith(EVENT)) and rows[name].nunique() > 1]
-        if not (names and can_learn(rows)):
+        if not can_learn(rows) or (signals := _signals(rows)).empty:
             return None
-        values = rows[names].astype(float)
+        values = _values(rows, signals)
         low, high = values.quantile(0.005), values.quantile(0.995)
         low, high = low.where(high > low, values.min()), high.where(high > low, values.max())
         # An intercept for each date keeps a busy season from being credited to a signal.
         dates = pd.get_dummies(rows.get("observation_end", np.zeros(len(rows))), dtype=float).to_numpy()
-        weights = _logistic(_scaled(values, low, high), dates, rows["stayed"].to_numpy(float), names)
+        weights = _logistic(_scaled(values, low, high), dates, rows["stayed"].to_numpy(float), list(signals["column"]))
         if not weights.any():
             return None
-        table = {
-            "column": names,
-            "signal": [label(name) for name in names],
-            "points": 100 * weights.abs() / weights.abs().sum(),
-            "no_points_at": low.where(weights >= 0, high),
-            "full_points_at": high.where(weights >= 0, low),
-        }
-        return cls(pd.DataFrame(table).reset_index(drop=True))
+        ends = {"no_points_at": low.where(weights >= 0, high), "full_points_at": high.where(weights >= 0, low)}
+        return cls(signals.assign(points=100 * np.abs(weights) / np.abs(weights).sum(), **ends))
 
     def score(self, customers: pd.DataFrame) -> np.ndarray:
-        weights = self.weights.set_index("column")
-        scaled = _scaled(customers[weights.index].astype(float), weights["no_points_at"], weights["full_points_at"])
-        return (scaled @ weights["points"].to_numpy()).clip(0, 100)
+        scaled = _scaled(_values(customers, self.weights), self.weights["no_points_at"], self.weights["full_points_at"])
+        return (scaled @ self.weights["points"].to_numpy()).clip(0, 100)
+
+
+def _signals(rows: pd.DataFrame) -> pd.DataFrame:
+    """Our measures, events, and the most telling of any attributes: a category counts by having one `level`."""
+    names = usable(rows)
+    levels: dict[str, str | None] = {name: None for name in names if name in DIRECTIONS or name.startswith(EVENT)}
+    groups = {name: best_group(rows, name) for name in names if name.startswith(ATTRIBUTE)}
+    for name in sorted(groups, key=lambda name: -groups[name][1])[:MOST_ATTRIBUTES]:
+        levels[name] = None if kind(rows[name]) == "number" else str(groups[name][0])
+    labels = [label(name) if level is None else f"{label(name)} = {level}" for name, level in levels.items()]
+    return pd.DataFrame({"column": list(levels), "level": list(levels.values()), "signal": labels}, dtype="string")
+
+
+def _values(rows: pd.DataFrame, signals: pd.DataFrame) -> pd.DataFrame:
+    columns = [
+        numbers(rows[name]) if pd.isna(level) else rows[name].astype("string").isin([level]).astype(float)
+        for name, level in zip(signals["column"], signals["level"], strict=True)
+    ]
+    return pd.concat(columns, axis=1, ignore_index=True)
 
 
 def _scaled(values: pd.DataFrame, low: pd.Series, high: pd.Series) -> np.ndarray:
@@ -66,7 +78,7 @@ def _scaled(values: pd.DataFrame, low: pd.Series, high: pd.Series) -> np.ndarray
     return shares.clip(0, 1).fillna(0.5).to_numpy()
 
 
-def _logistic(signals: np.ndarray, intercepts: np.ndarray, stayed: np.ndarray, names: list[str]) -> pd.Series:
+def _logistic(signals: np.ndarray, intercepts: np.ndarray, stayed: np.ndarray, names: list[str]) -> np.ndarray:
     """scikit-learn's cannot hold a weight to one sign."""
     design = np.hstack([signals, intercepts])
     penalty = np.r_[np.full(len(names), RIDGE), np.zeros(intercepts.shape[1])]
@@ -79,7 +91,7 @@ def _logistic(signals: np.ndarray, intercepts: np.ndarray, stayed: np.ndarray, n
     by_direction = {1: (0, None), -1: (None, 0), 0: (None, None)}
     bounds = [by_direction[DIRECTIONS.get(name, 0)] for name in names] + [(None, None)] * intercepts.shape[1]
     fit = minimize(loss, np.zeros(len(bounds)), jac=True, bounds=bounds, options={"ftol": 1e-11})
-    return pd.Series(fit.x[: len(names)], names)
+    return fit.x[: len(names)]
 
 
 def backtest(study: Study) -> tuple[pd.DataFrame, pd.DataFrame]:

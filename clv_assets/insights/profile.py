@@ -108,8 +108,7 @@ class Outliers:
 
     @classmethod
     def learn(cls, sample: pd.DataFrame) -> Self:
-        # In a yes-or-no column, the rarer answer is not an outlier.
-        names = [name for name in usable(sample, ("number",)) if sample[name].nunique() > 2]
+        names = usable(sample, ("number",))
         logs = signed_log(sample[[name for name in names if name in JOINT_MEASURES]].astype(float))
         precision = np.linalg.pinv(logs.cov().fillna(0).to_numpy(), hermitian=True)
         return cls({name: fences(numbers(sample[name])) for name in names}, logs.mean(), precision)

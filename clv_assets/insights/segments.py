@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from clv_assets.core.sql import Query, Table
+from clv_assets.core.sql import Query, Table, quoted
 from clv_assets.insights.buyers import Buyers
 from clv_assets.insights.clusters import WORDS, Clusters
 from clv_assets.insights.columns import ATTRIBUTE, as_numbers, usable
@@ -25,7 +25,9 @@ def segment(customers: Table, sample: pd.DataFrame, clusters: Clusters, engageme
             labels["engagement_score"] = np.where(batch.get("churned", False), 0, engagement.score(batch))
         return labels.assign(customer_id=batch["customer_id"], cluster=clusters.assign(batch))
 
-    return Query(f"SELECT COLUMNS(lambda c: c NOT LIKE '{ATTRIBUTE}%') FROM given", given=customers).map(label_batch)
+    signals = set(engagement.weights["column"]) if engagement else set()
+    read = [name for name in customers.columns if name in signals or not name.startswith(ATTRIBUTE)]
+    return Query(f"SELECT {', '.join(map(quoted, read))} FROM given", given=customers).map(label_batch)
 
 
 def with_outcomes(customers: Customers, segments: Table) -> pd.DataFrame:

@@ -71,6 +71,7 @@ TABLES = (
         ("signal",),
         {
             "signal": text("What is measured."),
+            "level": text("For a category, the level whose presence counts as 1.", optional=True),
             "points": number("The most that it can add. The points add up to 100."),
             "no_points_at": number("The value at which it adds nothing."),
             "full_points_at": number("The value at which it adds them all. In between, the scale is log(1 + value)."),

@@ -21,6 +21,7 @@ _AXIS = {
     "zerolinecolor": "#aab4be",
     "title": {"standoff": 10, "font": {"size": 12.5}},
     "ticks": "",
+    "minorloglabels": "complete",
     "ticklabelstandoff": 4,
     "separatethousands": True,
 }

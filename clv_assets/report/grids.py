@@ -1,5 +1,6 @@
 """A table's cells, as readers see them."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
@@ -12,7 +13,7 @@ from pandas.api import types
 from clv_assets.core.privacy import mask_emails
 from clv_assets.core.sections import Grid
 
-MOST_ROWS, LONGEST_CELL, SHORT_CELL = 40, 400, 22
+MOST_ROWS, LONGEST_CELL, SHORT_CELL = 40, 400, 26
 
 
 @dataclass(frozen=True)
@@ -30,13 +31,15 @@ def shown_columns(grid: Grid, money: Callable[[float], str]) -> list[ShownColumn
         write = _writer(kind, values.dropna().astype(float).abs(), money) if kind else _text
         cells = ["–" if pd.isna(value) else write(value) for value in values]
         style = "number" if kind else "long" if any(len(cell) > SHORT_CELL for cell in cells) else "short"
+        if style == "long" and columns and len(grid.rows.columns) > 3:
+            style += " aside"  # On a phone it goes under the row, to leave room for the numbers.
         heading = str(name).replace("_", " ")
         columns.append(ShownColumn(heading[:1].upper() + heading[1:], style, cells))
     return columns
 
 
 def _writer(kind: str, sizes: pd.Series, money: Callable[[float], str]) -> Callable[[Any], str]:
-    """One number of decimals for a column of money or shares, so that its digits line up."""
+    """One number of decimals for a column where its sizes allow, so that its digits line up."""
     if kind == "money" and sizes.max() >= 1000:
         return lambda value: money(round(value)).removesuffix(".00")
     if kind == "money":
@@ -45,6 +48,9 @@ def _writer(kind: str, sizes: pd.Series, money: Callable[[float], str]) -> Calla
         return lambda value: f"{value:z,.1%}"
     if kind == "count":
         return lambda value: f"{value:z,.0f}"
+    if len(shown := sizes[sizes > 0]) and shown.max() < 100 * shown.min() and (shown % 1).any():
+        decimals = max(2 - math.floor(math.log10(shown.max())), 0)
+        return lambda value: f"{value:z,.{decimals}f}"
     return _number
 
 

@@ -24,7 +24,7 @@ function fit({ data, layout }, width) {
   const rows = [...new Set(values)].filter((row) => typeof row === "string");
   const labels = Object.fromEntries(rows.map((row) => [row, wrap(row, narrow ? width / 16 : 50)]));
   const lines = Math.max(0, ...Object.values(labels).map((label) => label.split("<br>").length));
-  if (lines > 1) layout.height = Math.max(layout.height, rows.length * (14 * lines + 2) + 80);
+  if (lines > 1) layout.height = Math.max(layout.height, rows.length * (14 * lines + 2) + 60);
   layout.yaxis = { labelalias: labels, ...layout.yaxis };
   if (ticks) layout.yaxis.ticktext = ticks.map((tick) => labels[tick] ?? tick);
 

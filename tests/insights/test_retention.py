@@ -70,6 +70,14 @@ def test_engagement_learns_which_events_count_for_and_against(study):
     assert model.score(pd.DataFrame(best_and_worst)) == pytest.approx([100, 0])
 
 
+def test_an_attribute_earns_points_by_its_most_telling_level():
+    rng = np.random.default_rng(0)
+    plan = rng.choice(["monthly", "yearly", "two years"], 2000)
+    rows = pd.DataFrame({"attribute:plan": plan, "stayed": rng.random(2000) < np.where(plan == "monthly", 0.5, 0.9)})
+    scores = Engagement.learn(rows).score(pd.DataFrame({"attribute:plan": ["monthly", "yearly"]}))
+    assert list(scores) == [0, 100]
+
+
 def test_there_is_no_engagement_score_where_nobody_lapses():
     assert Engagement.learn(snapshot(0).assign(stayed=True)) is None
 
@@ -100,8 +108,8 @@ def test_the_tree_splits_where_lapsing_changes_and_shows_held_out_rates():
     tree = lapse_tree(Split(None, train.assign(stayed=train["idle_days"] < 50), test), usable(train))
     assert tree[["rule", "customers", "lapse_rate"]].to_numpy().tolist() == [
         ["All customers", 1000, 0.875],
-        ["Days since last purchase: up to 49", 250, 0.5],
-        ["Days since last purchase: over 49", 750, 1],
+        ["Days since last purchase: under 50", 250, 0.5],
+        ["Days since last purchase: 50 or more", 750, 1],
     ]
 
 

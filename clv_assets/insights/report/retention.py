@@ -84,7 +84,11 @@ def _deciles(deciles: pd.DataFrame, by_date: pd.DataFrame) -> Chart:
     }
     title = f"{retention.iloc[-1]:.0%} of the most engaged stayed, and {retention.iloc[0]:.0%} of the least"
     dates = by_date["observation_end"].count()
-    tested = f"on {dates} past {'date' if dates == 1 else 'dates'}, with weights learnt before" if dates else "held out"
+    tested = (
+        f"on {dates} past {'date' if dates == 1 else 'dates'}, with weights learnt before"
+        if dates
+        else "on the held-out half"
+    )
     against = f", against {recency:.3f} for recency alone" if pd.notna(recency) else ""
     return Chart(title, go.Figure(bars, axes), f"Scored {tested}. AUC {auc:.3f}{against}; a coin gets 0.5.")
 
@@ -93,6 +97,8 @@ def _weights(weights: pd.DataFrame, currency: str | None) -> Chart:
     shown = weights[weights["points"] >= 0.5]
     names = [
         f"{with_unit(it.signal, currency)}: {figure(it.no_points_at)} to {figure(it.full_points_at)}"
+        if pd.isna(it.level)
+        else it.signal.replace(" = ", ": " if it.full_points_at else ": other than ", 1)
         for it in shown.itertuples()
     ]
     title = f'"{shown["signal"][0]}" counts most in the engagement score: {shown["points"][0]:.0f} points of 100'

@@ -37,13 +37,13 @@ def blocks(results: Results) -> Iterator[Block]:
         yield _clusters(results, buying)
 
 
-def _summary(results: Results, group: str, buying: bool) -> pd.DataFrame:
+def _summary(results: Results, group: str, buying: bool, condition: str = "true") -> pd.DataFrame:
     outlook = "avg(p_alive) AS still_active" if buying else "avg(p_churn_12m) AS leaving_in_a_year"
     table = results.df(
         f"""SELECT {group}, count(*) AS customers, sum(clv) AS total_CLV, avg(clv) AS mean_CLV, {outlook},
                 avg(engagement_score) AS engagement
             FROM customer_segments JOIN {"customer_scores" if buying else "subscription_scores"} USING (customer_id)
-            GROUP BY ALL ORDER BY mean_CLV DESC, 1"""
+            WHERE {condition} GROUP BY ALL ORDER BY mean_CLV DESC, 1"""
     )
     return table.set_index(group).dropna(axis=1, how="all")
 
@@ -105,9 +105,12 @@ def _value_moves(moves: pd.DataFrame, results: Results) -> Chart:
 
 
 def _clusters(results: Results, buying: bool) -> Grid:
-    table = _summary(results, "cluster", buying).drop(columns=["total_CLV", "engagement"], errors="ignore")
+    table = _summary(results, "cluster", buying, "true" if buying else "NOT churned").drop(
+        columns=["total_CLV", "engagement"], errors="ignore"
+    )
     table.insert(0, "description", results.df("FROM clusters").set_index("cluster")["description"])
     count, silhouette = results.df("SELECT clusters, silhouette FROM cluster_choice WHERE chosen").to_numpy()[0]
     apart = "are well apart" if silhouette >= CLEAR_SPLIT else "shade into each other"
     caption = f"Found by k-means, with their number chosen by silhouette ({silhouette:.2f}: they {apart})."
+    caption += "" if buying else " The figures on the right are of active subscribers."
     return Grid(f"By behaviour alone, customers fall into {count:.0f} clusters", table.reset_index(), FORMATS, caption)
