@@ -8,10 +8,11 @@ from clv_assets.core.project import Project
 from clv_assets.core.store import Outputs
 from clv_assets.purchases import recurring
 from clv_assets.subscriptions import report
+from clv_assets.subscriptions.backtests import backtest
 from clv_assets.subscriptions.base import Base
 from clv_assets.subscriptions.curves import OBSERVED, retention_curves
 from clv_assets.subscriptions.drivers import PUBLISHED, classifier_fits, survival_fits
-from clv_assets.subscriptions.gathering import gather
+from clv_assets.subscriptions.gathering import contracts_of, gather
 from clv_assets.subscriptions.reading import read_subscriptions
 from clv_assets.subscriptions.scores import score
 from clv_assets.subscriptions.summary import summarize
@@ -93,13 +94,19 @@ def _assets(project: Project) -> list[dg.AssetsDefinition]:
         """One row a subscriber, with plans merged, and which attributes the models may use."""
         return gather(project, inputs.get("subscriptions"), inputs.get("recurring_payments"))
 
+    @dg.asset(group_name=GROUP, ins=sources | inputs_if(subscribers=True))
+    def subscription_backtests(**inputs: Outputs) -> Returned:
+        """The forecasts that would have been published at each month start, against what happened."""
+        contracts = contracts_of(project, inputs.get("subscriptions"), inputs.get("recurring_payments"))
+        return backtest(contracts, Base.of(inputs["subscribers"])) if contracts else {}
+
     if not sources:
         return []
     return [
         *([subscriptions] if project.subscriptions else []),
         *([recurring_payments] if project.transactions else []),
         *(subscribers, subscriber_survival, subscription_curves, churn_classifiers),
-        *(subscription_scores, subscription_summary),
+        *(subscription_scores, subscription_summary, subscription_backtests),
     ]
 
 
