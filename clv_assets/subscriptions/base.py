@@ -14,7 +14,7 @@ from clv_assets.subscriptions.leaks import screen
 OWN_COLUMNS = (
     *("customer_id", "contract_number", "is_latest", "churned", "start_date", "end_date", "start_known", "gave_notice"),
     *("tenure_months", "observed_months", "entry_months", "ends_in_months", "monthly_revenue"),
-    *("billing_months", "first_billing_months", "months_before_plan"),
+    *("billing_months", "first_billing_months", "months_before_plan", "stratum"),
 )
 SHOWN_COLUMNS = ("tenure_months", "churned", "monthly_revenue", "start_date", "end_date", "entry_months", "start_known")
 

@@ -7,9 +7,10 @@ import plotly.graph_objects as go
 
 from clv_assets.core.results import Results
 from clv_assets.core.sections import BAND, GREY, Chart
+from clv_assets.models.subscriptions.cox import LEAST_P_VALUE
 from clv_assets.subscriptions.contracts import SQL
 from clv_assets.subscriptions.curves import EXTRAPOLATED, OBSERVED, SBG
-from clv_assets.subscriptions.drivers import LEAST_P_VALUE, PUBLISHED
+from clv_assets.subscriptions.drivers import PUBLISHED
 
 _CURVE_AXES = {
     "xaxis": {"title": "Months since joining"},
@@ -47,14 +48,20 @@ def by_attribute(results: Results) -> Iterator[Chart]:
         yield Chart(title, figure, "Kaplan-Meier curves. A log-rank test gives p below 0.01.")
 
 
+def clearest_ratios(results: Results, model: str) -> pd.DataFrame:
+    return results.df(SQL / "report_ratios.sql", model=model, least_p_value=LEAST_P_VALUE)
+
+
 def hazard_ratios(results: Results) -> Iterator[Chart]:
-    if not len(rows := results.df(SQL / "report_hazard_ratios.sql", least_p_value=LEAST_P_VALUE)):
+    if not len(rows := clearest_ratios(results, "cox")):
         return
     top, rows = rows.iloc[0], rows.sort_values("ratio")
     reach = {"array": rows["ci_high"] - rows["ratio"], "arrayminus": rows["ratio"] - rows["ci_low"]}
     labels = rows["term"] + rows["drifts"].map({True: " *", False: ""})
     figure = go.Figure(go.Scatter(x=rows["ratio"], y=labels, mode="markers", error_x=reach))
-    figure.update_layout(xaxis={"title": "Hazard ratio: above 1, more leave", "type": "log"}, yaxis_automargin=True)
+    ticks = [0.01, 0.03, 0.1, 0.2, 0.5, 0.8, 1, 1.25, 2, 5, 10, 30, 100]
+    figure.update_xaxes(title="Hazard ratio: above 1, more leave", type="log", tickvals=ticks)
+    figure.update_yaxes(automargin=True)
     figure.add_vline(1, line={"dash": "dot", "color": GREY})
     caption = (
         "Cox regression: each level against the attribute's commonest, and each number for one unit more, other things "

@@ -10,6 +10,8 @@ from clv_assets.core.shared_tables import notes
 from clv_assets.core.sklearn_model import SklearnModel
 from clv_assets.models import NotEnoughData
 from clv_assets.models.subscriptions import SubscriberSurvival
+from clv_assets.models.subscriptions.encoding import label
+from clv_assets.models.subscriptions.periods import Periods
 from clv_assets.models.subscriptions.propensity import ChurnPropensity
 from clv_assets.subscriptions.base import Base
 from clv_assets.subscriptions.contracts import lowest_digests
@@ -18,7 +20,6 @@ from clv_assets.subscriptions.leaks import tells_outcome
 from clv_assets.subscriptions.tenure import learning_rows
 
 PUBLISHED, PROPENSITY = "subscription_published", "churn_propensity"
-LEAST_P_VALUE = 0.01  # shared out among the terms
 
 
 def survival_fits(base: Base) -> dict[str, Any]:
@@ -27,14 +28,22 @@ def survival_fits(base: Base) -> dict[str, Any]:
         model = SubscriberSurvival(base.attributes).fit(rows)
     except NotEnoughData as error:
         raise InputError(str(error)) from None
-    fits = {PUBLISHED: Fit(model, rows, metrics={"shrinkage": model.cox_.shrinkage_}, champion=True)}
+    fits = {PUBLISHED: Fit(model, rows, metrics={"shrinkage": model.within_.shrinkage_}, champion=True)}
     ratios, said = model.cox_.hazard_ratios(), [f"Cox regression: {note}" for note in model.cox_.notes_]
-    if len(drifting := ratios.index[ratios["proportionality_p_value"] < LEAST_P_VALUE / max(len(ratios), 1)]):
+    if drifting := [label(name, level) for name, level, _ in model.cox_.drifting_terms()]:
         said.append(f"These hazard ratios change with tenure, so each is an average over it: {', '.join(drifting)}.")
+    if model.split_:
+        said.append(f"The forecasts therefore give each level of {model.split_} a baseline of its own.")
+    untried = [
+        f"Nobody on a {step}-month plan has reached a renewal, so those are given the retention of the other plans."
+        for step, alike in rows.groupby("billing_months")
+        if not Periods.of(alike, step).last.any()
+    ]
     if len(ratios):
         fits["cox"] = as_fit(model.cox_, rows)
     drivers = _drivers("cox", ratios.rename(columns={"hazard_ratio": "ratio"}))
-    return fits | {"subscription_drivers": drivers, "notes": notes("subscriptions", said)}
+    told = pd.concat([notes("subscriptions", said), notes("subscriptions", untried, "warning")])
+    return fits | {"subscription_drivers": drivers, "notes": told}
 
 
 def classifier_fits(base: Base) -> dict[str, Any]:

@@ -12,10 +12,12 @@ LEAST_EFFECT = np.log(1.1)  # a tenth more hazard
 
 def risk_reasons(model: SubscriberSurvival, active: pd.DataFrame) -> pd.Series:
     """The attributes, or the tenure, that raise each one's hazard most above the average active subscriber's."""
-    effects = model.cox_.effects(active) * model.cox_.shrinkage_
+    effects, (of_tenure, of_group) = model.effects(active), _baseline_effects(model, active)
+    if model.split_:
+        effects[model.split_] = of_group
     effects -= effects.mean()
     labels = [_labels(model, active[name]) for name in effects] + [_tenure_labels(active["tenure_months"])]
-    sizes = np.column_stack([effects.to_numpy(), _tenure_effect(model, active)])
+    sizes = np.column_stack([effects.to_numpy(), of_tenure])
     reasons, everyone = np.full(len(active), "", dtype=object), np.arange(len(active))
     for rank in range(MOST_REASONS):
         largest = sizes.argmax(axis=1)
@@ -46,11 +48,11 @@ def _tenure_labels(tenure: pd.Series) -> tuple[np.ndarray, list[str]]:
     return months, [f"in month {month + 1}" for month in range(months.max(initial=0) + 1)]
 
 
-def _tenure_effect(model: SubscriberSurvival, active: pd.DataFrame) -> np.ndarray:
-    """The baseline's hazard over the coming year against that of others on the same billing interval."""
-    effect = np.zeros(len(active))
-    for rows, _, outlook in model.outlooks(active):
+def _baseline_effects(model: SubscriberSurvival, active: pd.DataFrame) -> np.ndarray:
+    """The log of the baseline's hazard in the coming year: against others who share the baseline, and their mean."""
+    effects = np.zeros((2, len(active)))
+    for rows, outlook in model.outlooks(active):
         periods = max(1, 12 // outlook.period_months)
         hazard = np.log(outlook.hazard[outlook.renewals + periods] - outlook.hazard[outlook.renewals] + 1e-12)
-        effect[rows] = hazard - hazard.mean()
-    return effect
+        effects[0, rows], effects[1, rows] = hazard - hazard.mean(), hazard.mean()
+    return effects

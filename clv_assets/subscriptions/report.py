@@ -93,6 +93,10 @@ def _drivers(results: Results) -> Iterator[Block]:
         rules = results.df(SQL / "report_rules.sql")
         title = f"From {rules['Have left'].iloc[0]:.0%} to {rules['Have left'].iloc[-1]:.0%} have left, by simple rules"
         yield Grid(title, rules, {"Subscribers": "count", "Have left": "percent"}, "The leaves of a decision tree.")
+        if len(odds := charts.clearest_ratios(results, "logistic").drop(columns="drifts")):
+            odds.columns = pd.Index(["Term", "Odds ratio", "From", "To"])
+            caption = "Logistic regression, with 95% intervals. Above 1, more have left."
+            yield Grid("The clearest odds ratios", odds, dict.fromkeys(odds.columns[1:], "number"), caption)
         compared = results.df(SQL / "report_classifiers.sql")
         caption = "Five-fold cross-validation. The propensity blends logistic regression, the forest and boosted trees."
         formats = {"AUC": "number", "Accuracy": "percent", "Log loss": "number"}

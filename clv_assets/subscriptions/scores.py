@@ -7,7 +7,7 @@ from scipy.optimize import brentq
 from clv_assets.core.settings.value import Value
 from clv_assets.models.subscriptions import SubscriberSurvival
 from clv_assets.models.subscriptions.baseline import LONGEST_FORECAST_MONTHS
-from clv_assets.models.subscriptions.survival import HORIZONS
+from clv_assets.models.subscriptions.outlook import HORIZONS
 from clv_assets.subscriptions.reasons import risk_reasons
 from clv_assets.subscriptions.tenure import on_current_plan
 

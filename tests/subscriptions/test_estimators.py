@@ -176,3 +176,16 @@ def test_the_tree_is_told_in_the_users_words():
 def test_importing_the_estimators_loads_no_heavy_library():
     code = "import sys, clv_assets.models.subscriptions; print({'lifelines', 'sklearn', 'dagster'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_an_attribute_whose_hazards_cross_gets_baselines_of_its_own():
+    rng, size = np.random.default_rng(0), 20_000
+    plan, seen = rng.choice(["a", "b"], size), rng.integers(1, 37, size)
+    life = np.ceil(25 * rng.weibull(np.where(plan == "a", 0.7, 2)))
+    table = pd.DataFrame({"tenure_months": np.minimum(life, seen), "churned": life <= seen, "plan": plan})
+    model = SubscriberSurvival(["plan"]).fit(table)
+    tenure, shape = np.array([0, 0, 20, 20]), np.array([0.7, 2, 0.7, 2])
+    forecast = model.predict(pd.DataFrame({"tenure_months": tenure, "plan": list("abab")}))["p_churn_12m"]
+    assert forecast.tolist() == pytest.approx(
+        -np.expm1((tenure / 25) ** shape - ((tenure + 12) / 25) ** shape), rel=0.06
+    )

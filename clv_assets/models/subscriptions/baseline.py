@@ -1,5 +1,7 @@
 """The hazard in each period of tenure: the data's own where there is much, a smooth curve where there is little."""
 
+from dataclasses import dataclass
+
 import numpy as np
 from scipy.special import gammaln
 
@@ -8,6 +10,14 @@ from clv_assets.models.subscriptions.tail import ParametricTail, has_a_shape
 
 LONGEST_FORECAST_MONTHS = 240
 ANCHOR_LEAVERS = 50  # the fewest from whom the tail takes its level
+
+
+@dataclass(frozen=True)
+class Baseline:
+    hazards: list[float]  # in periods 1, 2, ...
+    observed_periods: int  # beyond these it is extrapolated
+    share_at_any_time: float
+    share_with_notice: float
 
 
 def baseline_hazards(periods: Periods, risk: np.ndarray, period_months: int, borrowed: np.ndarray | None) -> np.ndarray:

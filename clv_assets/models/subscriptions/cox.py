@@ -17,6 +17,7 @@ from clv_assets.models.subscriptions.periods import Periods
 PRIOR_SPREAD = 2.5
 # Where a price is the sum of its add-ons' prices, they would get huge effects that cancel.
 LEAST_OWN_VARIANCE = 0.01
+LEAST_P_VALUE = 0.01  # of the check on proportional hazards, shared out among the terms
 
 
 class CoxRegression(Estimator):
@@ -54,6 +55,12 @@ class CoxRegression(Estimator):
         """With 95% intervals. A small `proportionality_p_value` says that the ratio changes with tenure."""
         ratios = np.exp(self.summary()[["estimate", "ci_low", "ci_high"]].clip(-700, 700))
         return ratios.rename(columns={"estimate": "hazard_ratio"}).assign(proportionality_p_value=self.proportionality_)
+
+    def drifting_terms(self) -> list[list[Any]]:
+        """The terms of `encoding_` whose hazard ratios clearly change with tenure, clearest first."""
+        p_values = np.array(self.proportionality_)
+        order = np.argsort(p_values, kind="stable")
+        return [self.encoding_.terms[term] for term in order if p_values[term] < LEAST_P_VALUE / len(order)]
 
     def effects(self, subscribers: pd.DataFrame) -> pd.DataFrame:
         """What each attribute adds to a subscriber's log hazard, against the average subscriber's."""

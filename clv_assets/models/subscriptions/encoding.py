@@ -45,14 +45,14 @@ class Encoding:
         used = [term for term, keep in zip(used, kept, strict=True) if keep]
         varied = {name for (name, *_), spread in zip(terms, np.ptp(matrix, axis=0), strict=True) if spread}
         constant = [name for name in attributes if name not in varied]
-        repeats = [_label(*term[:2]) for term, keep in zip(terms, kept, strict=True) if not keep and term[0] in varied]
+        repeats = [label(*term[:2]) for term, keep in zip(terms, kept, strict=True) if not keep and term[0] in varied]
         dropped = {"constant, or nearly so": constant, "duplicates or combinations of other attributes": repeats}
         notes = [f"Dropped as {why}: {', '.join(names)}." for why, names in dropped.items() if names]
         return cls(numbers, levels, used, notes)
 
     @property
     def names(self) -> list[str]:
-        return [_label(name, level) for name, level, _ in self.terms]
+        return [label(name, level) for name, level, _ in self.terms]
 
     def matrix(self, table: pd.DataFrame) -> np.ndarray:
         """A level that the fit never saw counts as the average of those that it did."""
@@ -98,7 +98,7 @@ def _labels(column: pd.Series) -> tuple[np.ndarray, np.ndarray]:
     return np.where(codes < 0, len(values), codes), np.array([*texts, BLANK], dtype=object)
 
 
-def _label(name: str, level: str | None) -> str:
+def label(name: str, level: str | None) -> str:
     return name if level is None else f"{name} = {level}"
 
 

@@ -18,12 +18,12 @@ class Group(NamedTuple):
 def groups(table: pd.DataFrame) -> Iterator[Group]:
     """By billing interval, since a plan can lapse only at renewal, and by whether the true start is known.
 
-    Where `start_known` is false, tenure counts from when the subscriber was first seen.
+    Where `start_known` is false, tenure counts from when the subscriber was first seen. A column of whole numbers
+    called `stratum` divides them further.
     """
     months = counts(table, "billing_months").astype(int) if "billing_months" in table else np.ones(len(table), int)
     refuse(table, months < 1, "it must be 1 or more", "billing_months")
     known = table["start_known"].to_numpy(dtype=bool) if "start_known" in table else np.ones(len(table), bool)
-    for step in np.unique(months).tolist():
-        for start_known, suffix in ((True, ""), (False, ", start unknown")):
-            if len(rows := np.flatnonzero((months == step) & (known == start_known))):
-                yield Group(f"{step}-month{suffix}", step, rows)
+    keys = pd.DataFrame({"months": months, "known": known, "stratum": np.asarray(table.get("stratum", 0))})
+    for (step, start_known, stratum), rows in sorted(keys.groupby(list(keys)).indices.items()):
+        yield Group(f"{step}-month, start {'known' if start_known else 'unknown'}, stratum {stratum}", int(step), rows)

@@ -1,29 +1,22 @@
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from clv_assets.models.inputs import numbers
-from clv_assets.models.subscriptions.baseline import LONGEST_FORECAST_MONTHS, baseline_hazards, by_period
+from clv_assets.models.subscriptions.baseline import LONGEST_FORECAST_MONTHS, Baseline, baseline_hazards, by_period
 from clv_assets.models.subscriptions.cox import CoxRegression
+from clv_assets.models.subscriptions.encoding import level_codes
 from clv_assets.models.subscriptions.groups import groups
-from clv_assets.models.subscriptions.outlook import Outlook
+from clv_assets.models.subscriptions.outlook import COLUMNS, HORIZONS, Outlook
 from clv_assets.models.subscriptions.periods import Periods, churn_flags, share_between_renewals, tenures
 from clv_assets.models.value import discount_factors
 
-HORIZONS = (1, 3, 12)
-
-
-@dataclass(frozen=True)
-class Baseline:
-    hazards: list[float]  # in periods 1, 2, ...
-    observed_periods: int  # beyond these it is extrapolated
-    share_at_any_time: float
-    share_with_notice: float
+MOST_STRATA = 6
 
 
 class SubscriberSurvival:
@@ -32,7 +25,9 @@ class SubscriberSurvival:
     Also reads `gave_notice` of leavers and `ends_in_months` of active subscribers who have, where a table has them.
     """
 
-    cox_: CoxRegression
+    cox_: CoxRegression  # on every attribute
+    split_: str | None  # the attribute whose hazards are least proportional: each level gets a baseline of its own
+    within_: CoxRegression  # on the others, within those levels
     baselines_: dict[str, Baseline]
     fallback_: list[float]  # by month, for a billing interval that the fit did not see
 
@@ -40,7 +35,12 @@ class SubscriberSurvival:
         self.attributes = list(attributes)
 
     def fit(self, subscribers: pd.DataFrame) -> Self:
-        self.cox_ = CoxRegression(self.attributes).fit(subscribers)
+        self.cox_ = self.within_ = CoxRegression(self.attributes).fit(subscribers)
+        few_levels = [name for name, levels in self.cox_.encoding_.levels.items() if len(levels) <= MOST_STRATA]
+        self.split_ = next((name for name, *_ in self.cox_.drifting_terms() if name in few_levels), None)
+        subscribers = self._stratified(subscribers)
+        if self.split_:
+            self.within_ = CoxRegression([name for name in self.attributes if name != self.split_]).fit(subscribers)
         risk, churned, self.baselines_, borrowed = self.relative_risk(subscribers), churn_flags(subscribers), {}, None
         seen = [(group, Periods.of(subscribers.iloc[group.rows], group.period_months)) for group in groups(subscribers)]
         seen.sort(key=lambda it: (-it[1].left.sum(), -it[1].at_risk().sum()))
@@ -55,18 +55,19 @@ class SubscriberSurvival:
         return self
 
     def relative_risk(self, subscribers: pd.DataFrame) -> np.ndarray:
-        return np.exp(np.clip(self.cox_.shrinkage_ * self.cox_.effects(subscribers).to_numpy().sum(axis=1), -10, 10))
+        return np.exp(np.clip(self.effects(subscribers).to_numpy().sum(axis=1), -10, 10))
 
-    def outlooks(self, active: pd.DataFrame, hazard_factor: float = 1.0) -> Iterator[tuple[np.ndarray, int, Outlook]]:
-        """For each group: its rows, the periods that the fit observed, and its outlook."""
+    def effects(self, subscribers: pd.DataFrame) -> pd.DataFrame:
+        """What each attribute other than `split_` adds to the log hazard."""
+        return self.within_.effects(subscribers) * self.within_.shrinkage_
+
+    def outlooks(self, active: pd.DataFrame, hazard_factor: float = 1.0) -> Iterator[tuple[np.ndarray, Outlook]]:
+        """For each group: its rows and its outlook."""
         tenure, risk = tenures(active), hazard_factor * self.relative_risk(active)
         if "observed_months" not in active:
             tenure = tenure + 0.5 * (tenure % 1 == 0)  # A snapshot finds them half-way through a month on average.
-        for name, step, rows in groups(active):
-            baseline = self.baselines_.get(name) or self._borrowed(step)
-            hazard = np.cumsum([0, *baseline.hazards])
-            shares = baseline.share_at_any_time, baseline.share_with_notice
-            yield rows, baseline.observed_periods, Outlook(hazard, step, tenure[rows], risk[rows], *shares)
+        for name, step, rows in groups(self._stratified(active)):
+            yield rows, Outlook(self.baselines_.get(name) or self._borrowed(step), step, tenure[rows], risk[rows])
 
     def predict(self, active: pd.DataFrame) -> pd.DataFrame:
         """The chance of leaving within 1, 3 and 12 months, and the months to come, counted up to 20 years."""
@@ -92,56 +93,37 @@ class SubscriberSurvival:
         discount = np.pad(discount_factors(horizon_months, annual_discount_rate), (0, months))
         ends = np.nan_to_num(_optional(active, "ends_in_months"), nan=np.inf)
         revenue, totals, parts = np.nan_to_num(_optional(active, "monthly_revenue")), np.zeros((months, 2)), []
-        for rows, observed, outlook in self.outlooks(active, hazard_factor):
-            end, pays, unseen_after = ends[rows], revenue[rows], observed * outlook.period_months - outlook.tenure
-            own, notice = {}, np.flatnonzero(np.isfinite(end))
-            alive, kept_before = np.ones(len(rows)), np.ones(len(rows))
-            served, value, if_retained, extrapolated = np.zeros((4, len(rows)))
-            for month, (hazard, before_renewal) in enumerate(outlook.months(months)):
-                earlier, alive = alive, np.exp(-hazard)
-                share = alive + before_renewal * (earlier - alive)
-                alive[notice], share[notice] = end[notice] >= month + 1, np.clip(end[notice] - month, 0, 1)
-                served += share
-                totals[month] += alive.sum(), share @ pays
-                if month + 1 in HORIZONS:
-                    own[f"p_churn_{month + 1}m"], own[f"expected_months_{month + 1}m"] = 1 - alive, served.copy()
-                if month < 12:
-                    first_year = hazard
-                if discount[month]:
-                    kept = np.exp(first_year - hazard)
-                    if_retained += discount[month] * (kept + before_renewal * (kept_before - kept))
-                    kept_before = kept
-                    value += discount[month] * share
-                    extrapolated += discount[month] * share * (month > unseen_after)
-            own |= {"expected_remaining_months": served, "discounted_months": value}
-            own |= {"discounted_months_if_retained": if_retained, "discounted_months_extrapolated": extrapolated}
+        for rows, outlook in self.outlooks(active, hazard_factor):
+            own, by_month = outlook.forecast(months, discount, ends[rows], revenue[rows])
             parts.append(pd.DataFrame(own, index=rows))
-        by_month = pd.DataFrame(totals, pd.RangeIndex(1, months + 1), ["expected_subscribers", "expected_revenue"])
-        scores = pd.concat(parts).sort_index() if parts else pd.DataFrame(columns=_COLUMNS, dtype=float)
-        return scores.set_axis(active.index), by_month.rename_axis("month_number")
+            totals += by_month
+        sums = pd.DataFrame(totals, pd.RangeIndex(1, months + 1), ["expected_subscribers", "expected_revenue"])
+        scores = pd.concat(parts).sort_index() if parts else pd.DataFrame(columns=COLUMNS, dtype=float)
+        return scores.set_axis(active.index), sums.rename_axis("month_number")
 
     def save(self, path: str | Path) -> None:
         baselines = {name: asdict(baseline) for name, baseline in self.baselines_.items()}
-        state = {"cox": json.loads(self.cox_.to_json()), "baselines": baselines, "fallback": self.fallback_}
+        state: dict[str, Any] = {"cox": self.cox_.to_json(), "split": self.split_, "within": self.within_.to_json()}
+        state |= {"baselines": baselines, "fallback": self.fallback_}
         Path(path).write_text(json.dumps(state, allow_nan=False), encoding="utf-8")
 
     @classmethod
     def load(cls, path: str | Path) -> Self:
         state = json.loads(Path(path).read_text(encoding="utf-8"))
-        model = cls(state["cox"]["settings"]["attributes"])
-        model.cox_, model.fallback_ = CoxRegression.from_json(json.dumps(state["cox"])), state["fallback"]
+        cox, within = CoxRegression.from_json(state["cox"]), CoxRegression.from_json(state["within"])
+        model = cls(cox.attributes)
+        model.cox_, model.split_, model.within_, model.fallback_ = cox, state["split"], within, state["fallback"]
         model.baselines_ = {name: Baseline(**baseline) for name, baseline in state["baselines"].items()}
         return model
 
+    def _stratified(self, table: pd.DataFrame) -> pd.DataFrame:
+        """A level that the fit did not see goes with the commonest."""
+        if self.split_ is None:
+            return table
+        return table.assign(stratum=level_codes(table[self.split_], self.cox_.encoding_.levels[self.split_]).clip(0))
+
     def _borrowed(self, period_months: int) -> Baseline:
         return Baseline(by_period(np.array(self.fallback_), period_months).tolist(), 0, 0.0, 0.0)
-
-
-_COLUMNS = [
-    *(f"{name}_{months}m" for months in HORIZONS for name in ("p_churn", "expected_months")),
-    *("expected_remaining_months", "discounted_months"),
-    *("discounted_months_if_retained", "discounted_months_extrapolated"),
-]
 
 
 def _optional(table: pd.DataFrame, name: str) -> np.ndarray:
