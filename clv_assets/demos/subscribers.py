@@ -39,6 +39,6 @@ def simulate_subscribers(
             "plan": np.array(list(PLANS))[plan],
             "channel": np.array(list(CHANNELS))[channel],
             "payment_method": np.array(list(PAYMENTS))[payment],
-            "churn_reason": np.where(left, rng.choice(REASONS, subscribers), None),
+            "churn_reason": pd.Series(rng.choice(REASONS, subscribers)).where(left),
         }
     )

@@ -66,7 +66,7 @@ def forecasts_on(day: date, spells: pd.DataFrame, attributes: Sequence[str]) -> 
         return {}
     rows, active = learning_rows(spells), on_current_plan(spells[~spells["churned"]])
     # Attributes are as exported today. The model without them shows what cannot owe anything to that.
-    models = {PUBLISHED: attributes} | ({TENURE_ONLY: []} if attributes else {})
+    models: dict[str, Sequence[str]] = {PUBLISHED: attributes} | ({TENURE_ONLY: []} if attributes else {})
     try:
         fitted = {name: SubscriberSurvival(used).fit(rows) for name, used in models.items()}
     except NotEnoughData:

@@ -50,7 +50,7 @@ def as_fit(model: Estimator, data: pd.DataFrame) -> Fit:
     settings = {name: getattr(model, name) for name in model.settings}
     # An interval whose end overflows says no more than a missing one.
     parameters = model.summary().replace([np.inf, -np.inf], np.nan)
-    return Fit(model, data, parameters, model.log_likelihood_, bool(model.converged_), settings=settings)  # type: ignore[arg-type]
+    return Fit(model, data, parameters, model.log_likelihood_, bool(model.converged_), settings=settings)
 
 
 def _of_known_tenure(spells: pd.DataFrame) -> pd.DataFrame:

@@ -12,5 +12,5 @@ _SIGNS = ((TENURE, CHURNED), (START, END, REVENUE), (START, END, INTERVAL), (STA
 
 def is_subscription_export(path: str | Path) -> bool:
     """By its header: a billing system's subscriptions, such as Stripe's, or one row a subscriber."""
-    columns = column_names(Subscriptions(path=str(path)))
+    columns = column_names(Subscriptions.model_validate({"path": str(path)}))
     return any(all(is_among(field, columns) for field in sign) for sign in _SIGNS)

@@ -82,4 +82,4 @@ class ParametricTail(Estimator):
 
 
 def has_a_shape(at_risk: np.ndarray, leavers: np.ndarray) -> bool:
-    return leavers.sum() >= FEWEST_LEAVERS and np.count_nonzero(leavers[at_risk > 0]) >= FEWEST_PERIODS
+    return bool(leavers.sum() >= FEWEST_LEAVERS and np.count_nonzero(leavers[at_risk > 0]) >= FEWEST_PERIODS)
