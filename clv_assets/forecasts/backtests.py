@@ -35,7 +35,10 @@ def backtest(forecasting: Forecasting) -> dict[str, pd.DataFrame | Table]:
                 parts[name].append(pd.read_parquet(verdict / f"{name}.parquet").assign(**key))
     tables = {name: pd.concat(frames, ignore_index=True) for name, frames in parts.items()}
     tables["backtest_totals"] = _with_actuals(tables["backtest_totals"], forecasting.records)
-    tables["backtest_leaderboard"] = Query(SQL / "leaderboard.sql", metrics=tables["backtest_metrics"]).df()
+    totals = tables["backtest_totals"].reindex(columns=[*key, "actual_purchases", "actual_revenue"])
+    tables["backtest_leaderboard"] = Query(
+        SQL / "leaderboard.sql", metrics=tables["backtest_metrics"], totals=totals
+    ).df()
     return {"backtest_predictions": Table(predictions), **tables}
 
 

@@ -12,7 +12,8 @@ def calendar_weights(actual: np.ndarray, expected: np.ndarray, days: pd.Datetime
     weights = np.ones(len(days))
     # Days of the month go first: where every order is dated the 1st, weekdays would show a pattern by chance.
     for group, size in ((days.day.to_numpy() - 1, 31), (days.dayofweek.to_numpy(), 7)):
-        if len(actual) >= FEWEST_CYCLES * (size - 1) - 1 and actual[year].any():
+        open_days = weights[year].sum() ** 2 / (weights[year] ** 2).sum()
+        if open_days >= FEWEST_CYCLES * (size - 1) - 1 and actual[year].any():
             weights *= _shrunken_ratios(actual[year], expected[year] * weights[year], group[year], size)[group]
     return weights
 

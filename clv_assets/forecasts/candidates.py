@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from clv_assets.core.settings.forecast import Forecast
-from clv_assets.forecasts.baseline import PURCHASE_MODELS, Baseline, choose_baseline, too_little
+from clv_assets.forecasts.baseline import BG_BB, PURCHASE_MODELS, Baseline, choose_baseline, table_for, too_little
 from clv_assets.forecasts.dates import HORIZONS, days_ahead
 from clv_assets.forecasts.demand import Demand, learn_demand, no_demand
 from clv_assets.forecasts.encoding import Encoding
@@ -86,7 +86,7 @@ class Fitted:
         except NotEnoughData as error:
             self.left_out[name] = str(error).rstrip(".")
         except Exception as error:
-            self.left_out[name] = f"its fit failed ({type(error).__name__}: {str(error).splitlines()[0][:200]})"
+            self.left_out[name] = f"its fit failed ({type(error).__name__}: {' '.join(str(error).split())[:200]})"
         return None
 
 
@@ -121,18 +121,13 @@ def fit_candidates(snapshots: Snapshots, day: date, settings: Forecast, clv_mont
     return fitted
 
 
-def period_table(customers: pd.DataFrame) -> pd.DataFrame:
-    """The customers as BG/BB reads them."""
-    return customers.assign(frequency=customers.frequency_periods)
-
-
 def _fit_baseline(
     fitted: Fitted, customers: pd.DataFrame, encoding: Encoding, snapshots: Snapshots, day: date, settings: Forecast
 ) -> Baseline:
     covariates, records = encoding.covariate_labels, snapshots.records
     fits = {name: partial(model(covariates).fit, customers) for name, model in PURCHASE_MODELS.items()}
     if records.period:
-        fits["bg_bb"] = partial(BetaGeoBetaBinomial(covariates, records.period).fit, period_table(customers))
+        fits[BG_BB] = partial(BetaGeoBetaBinomial(covariates, records.period).fit, table_for(BG_BB, customers))
     fitted.purchase_models = {name: model for name, fit in fits.items() if (model := fitted.attempt(name, fit))}
     fitted.simple_because = too_little(customers, (day - snapshots.first_day).days)
     if not fitted.simple_because and not set(settings.purchase_models) & set(fitted.purchase_models):

@@ -8,43 +8,33 @@ import numpy as np
 import pandas as pd
 
 from clv_assets.forecasts.records import covariate_column, signal_column
+from clv_assets.models.subscriptions.encoding import Encoding as AttributeEncoding
 from clv_assets.models.value import DAYS_PER_MONTH
-
-MOST_LEVELS, FEWEST_WITH_LEVEL = 8, 10
 
 
 @dataclass(frozen=True)
 class Encoding:
-    """Learnt on one date. A missing covariate counts as average: having a row can give the future away."""
+    """Learnt on one date. A customer without covariates counts as average: having a row can give the future away."""
 
-    numbers: list[tuple[str, str, float, float, float]]  # label, column, mean, lowest, highest
-    levels: list[tuple[str, str, str, float]]  # label, column, level, share
+    covariates: list[str]
+    attributes: AttributeEncoding | None
     signals: list[str]
 
     @classmethod
     def learn(cls, customers: pd.DataFrame, covariates: Sequence[str], signals: list[str]) -> Self:
-        numbers, levels = [], []
-        for position, name in enumerate(covariates):
-            known = customers[column := covariate_column(position)].dropna()
-            if pd.api.types.is_numeric_dtype(known) and len(known):
-                known = known.astype(float)
-                numbers.append((name, column, float(known.mean()), float(known.min()), float(known.max())))
-                continue
-            counts = known.astype(str).value_counts().sort_index().sort_values(ascending=False, kind="stable")
-            # The commonest level is the reference, and rare or unseen ones count as it.
-            common = counts[counts >= FEWEST_WITH_LEVEL].iloc[1:MOST_LEVELS]
-            levels += [(f"{name}={level}", column, level, count / len(known)) for level, count in common.items()]
-        return cls(numbers, levels, signals)
+        known = _attributes(customers, covariates).dropna(how="all")
+        return cls(list(covariates), AttributeEncoding.learn(known, covariates) if known.size else None, signals)
 
     @property
     def covariate_labels(self) -> list[str]:
-        return [f"covariate {label}" for label, *_ in [*self.numbers, *self.levels]]
+        return [f"{name} (covariate)" for name in self.attributes.names] if self.attributes else []
 
     def with_covariates(self, customers: pd.DataFrame) -> pd.DataFrame:
-        values = [customers[column].astype(float).fillna(mean).clip(*span) for _, column, mean, *span in self.numbers]
-        for _, column, level, share in self.levels:
-            values.append((customers[column].astype(str) == level).astype(float).mask(customers[column].isna(), share))
-        return customers.assign(**dict(zip(self.covariate_labels, values, strict=True))) if values else customers
+        if not self.attributes:
+            return customers
+        values = self.attributes.matrix(given := _attributes(customers, self.covariates))
+        values[given.isna().all(axis=1)] = [mean for *_, mean in self.attributes.terms]
+        return customers.assign(**dict(zip(self.covariate_labels, values.T, strict=True)))
 
     def matrix(self, customers: pd.DataFrame) -> pd.DataFrame:
         """The learners' features, for a table that has been through `with_covariates`."""
@@ -80,6 +70,10 @@ class Encoding:
             counts = customers.reindex(columns=["variety", *map(signal_column, self.signals)]).astype(float).fillna(0)
             columns |= zip(["variety", *self.signals], np.log1p(counts.to_numpy().T), strict=True)
         return pd.DataFrame(columns, copy=False)
+
+
+def _attributes(customers: pd.DataFrame, covariates: Sequence[str]) -> pd.DataFrame:
+    return customers[[covariate_column(position) for position in range(len(covariates))]].set_axis(covariates, axis=1)
 
 
 @dataclass(frozen=True)

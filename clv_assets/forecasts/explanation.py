@@ -25,6 +25,8 @@ def explain(fitted: Fitted, forecaster: Forecaster, backtested: bool, clv_months
             f"The forecast comes from a simple model, since {fitted.simple_because}. It learns how often customers "
             "buy, and assumes that half of them leave within a year. Treat values beyond a few months as rough."
         )
+    elif "bg_bb" in forecaster.candidates.baseline.weights:
+        remarks.append("Purchases are forecast by `bg_bb`, since the project says that there is one chance a period.")
     else:
         remarks.append(
             f"Purchases are forecast by {_shares(forecaster.candidates.baseline.weights)}: the purchase models share "
@@ -46,11 +48,17 @@ def explain(fitted: Fitted, forecaster: Forecaster, backtested: bool, clv_months
         )
     if months < 13:
         remarks.append("Seasons cannot be learnt from less than a full year of repeat purchases.")
-    remarks += [f"`{name}` was left out: {reason}." for name, reason in fitted.left_out.items()]
+    for reason in dict.fromkeys(fitted.left_out.values()):
+        names = ", ".join(f"`{name}`" for name, why in fitted.left_out.items() if why == reason)
+        remarks.append(f"Left out: {names}, since {reason}.")
+    if attributes := fitted.candidates.encoding.attributes:
+        remarks += [f"Covariates: {note}" for note in attributes.notes]
     for name in ("cox", "logistic"):
         if (learner := fitted.candidates.learners.get(name)) and (dropped := learner.scaling.dropped):
             remarks.append(f"`{name}` dropped features that are constant or repeat others: {', '.join(dropped)}.")
-    return pd.concat([notes(TOPIC, warnings, "warning"), notes(TOPIC, remarks)], ignore_index=True)
+    missing = ["In forecasts, a customer without covariates counts as average."] if attributes else []
+    parts = [notes(TOPIC, warnings, "warning"), notes(TOPIC, remarks), notes("missing attributes", missing)]
+    return pd.concat(parts, ignore_index=True)
 
 
 def _shares(weights: dict[str, float]) -> str:

@@ -10,7 +10,7 @@ import pandas as pd
 from clv_assets.forecasts.blend import Blend, Paths
 from clv_assets.forecasts.candidates import Candidates, Outlook
 from clv_assets.forecasts.dates import HORIZONS
-from clv_assets.forecasts.ranges import customer_range, drift_covariance, rate_variation, total_range
+from clv_assets.forecasts.ranges import LOW, customer_range, model_covariance, rate_variation, total_range
 
 CELLS_AT_ONCE = 1_500_000  # Customers times months.
 
@@ -22,14 +22,15 @@ class Forecaster:
     candidates: Candidates
     blend: Blend
     history_months: float
+    repeat_buyers: int  # In the sample.
 
     @classmethod
     def blending(
-        cls, candidates: Candidates, weights: Mapping[str, float], sample: Outlook, history_months: float
+        cls, candidates: Candidates, weights: Mapping[str, float], sample: Outlook, months: float, repeat_buyers: int
     ) -> Self:
         blend = Blend.plain(weights, sample).calibrated(sample, candidates.demand.order_value.factor)
         used = {name: learner for name, learner in candidates.learners.items() if name in weights}
-        return cls(replace(candidates, learners=used), blend, history_months)
+        return cls(replace(candidates, learners=used), blend, months, repeat_buyers)
 
     @property
     def has_amounts(self) -> bool:
@@ -68,7 +69,7 @@ class Forecaster:
         """The forecast for all customers over each span of months, with its 80% range."""
         sums = sums.sort_values(list(sums.columns)).groupby("month").sum()
         demand = self.candidates.demand
-        of_orders = demand.orders.covariance + drift_covariance(len(sums), self.history_months)
+        of_orders = demand.orders.covariance + model_covariance(len(sums), self.history_months, self.repeat_buyers)
         measures = {"purchases": of_orders, "revenue": of_orders + demand.order_value.covariance}
         rows = {}
         for key, span in spans.items():
@@ -77,6 +78,8 @@ class Forecaster:
             for name, covariance in list(measures.items())[: 1 + self.has_amounts]:
                 noise = part[f"{name}_scatter"].sum() + np.sqrt(part[f"{name}_doubt"]).sum() ** 2
                 low, high = total_range(part[name].to_numpy(), covariance[span, span], noise)
+                # A total that may well be nothing at all.
+                low *= bool(np.exp(-part.purchases.sum()) < LOW)
                 row |= {f"expected_{name}": part[name].sum(), f"{name}_low": low, f"{name}_high": high}
             rows[key] = row
         return pd.DataFrame.from_dict(rows, orient="index")

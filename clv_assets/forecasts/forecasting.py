@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import ThreadpoolController
 
 from clv_assets.core.cache import Cache
 from clv_assets.core.errors import InputError
@@ -34,6 +35,7 @@ class Forecasting:
             )
         self.records, self.settings, self.cache = records, settings, cache
         self.snapshots = Snapshots(records, cache, settings.sample_customers)
+        self._threads = ThreadpoolController()
         self._fit = lru_cache(1)(self._fit_afresh)
 
     def key(self, day: date) -> tuple[str, str]:
@@ -49,7 +51,8 @@ class Forecasting:
         fitted, outlook = self._fit(day, clv_months)
         weights = learn_weights([SEASONAL, *fitted.candidates.learners], records)
         months = (day - self.snapshots.first_day).days / DAYS_PER_MONTH
-        return Forecaster.blending(fitted.candidates, weights, outlook, months)
+        repeat_buyers = int((self.snapshots.on(day).customers.frequency > 0).sum())
+        return Forecaster.blending(fitted.candidates, weights, outlook, months, repeat_buyers)
 
     def stored_forecast(self, day: date) -> Path:
         """A folder with every model's `predictions` for the sample, and the `totals` for everyone."""
@@ -100,5 +103,7 @@ class Forecasting:
         return self.cache.entry(("candidates", *self.key(day)), fill)
 
     def _fit_afresh(self, day: date, clv_months: int) -> tuple[Fitted, Outlook]:
-        fitted = fit_candidates(self.snapshots, day, self.settings, clv_months)
-        return fitted, fitted.candidates.outlook(self.snapshots.on(day).customers, fitted.candidates.learners)
+        # The fits are small: more threads would only wait for each other.
+        with self._threads.limit(limits=1):
+            fitted = fit_candidates(self.snapshots, day, self.settings, clv_months)
+            return fitted, fitted.candidates.outlook(self.snapshots.on(day).customers, fitted.candidates.learners)

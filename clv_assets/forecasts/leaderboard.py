@@ -5,8 +5,9 @@ import pandas as pd
 from scipy.special import expit
 
 from clv_assets.forecasts import metrics
+from clv_assets.forecasts.baseline import table_for
 from clv_assets.forecasts.blend import Blend
-from clv_assets.forecasts.candidates import SEASONAL, Fitted, Outlook, period_table
+from clv_assets.forecasts.candidates import SEASONAL, Fitted, Outlook
 from clv_assets.forecasts.dates import HORIZONS
 from clv_assets.forecasts.learners import Classifier
 from clv_assets.models.value import DAYS_PER_MONTH
@@ -30,7 +31,7 @@ def rival_predictions(fitted: Fitted, customers: pd.DataFrame, outlook: Outlook)
         }
 
     for name, model in fitted.purchase_models.items():
-        table = period_table(customers) if name == "bg_bb" else customers
+        table = table_for(name, customers)
         purchases = model.cumulative_purchases(table, list(days.values()))
         chances = {months: model.p_purchase(table, days[months]).to_numpy() for months in HORIZONS}
         add(name, chances, purchases, purchases * outlook.order_value[:, None])

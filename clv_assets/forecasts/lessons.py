@@ -10,6 +10,7 @@ from scipy.special import logit
 from clv_assets.forecasts.baseline import Baseline
 from clv_assets.forecasts.dates import add_months, look_back
 from clv_assets.forecasts.encoding import Encoding
+from clv_assets.forecasts.records import PERIOD_COLUMNS
 from clv_assets.forecasts.snapshots import LOOK_BACK_MONTHS, Snapshots
 
 LEARNER_MONTHS = 12
@@ -102,7 +103,9 @@ class Lessons:
     def _replay(self) -> dict[date, tuple[np.ndarray, np.ndarray]]:
         """Each customer's expected purchases in the month after each start, and the value of one."""
         read = ["frequency", "recency_days", "age_days", "mean_purchase_value", *self._encoding.covariate_labels]
-        stacked = pd.concat([customers[read] for customers in self._customers.values()], ignore_index=True)
+        stacked = pd.concat(
+            [customers.filter([*read, *PERIOD_COLUMNS]) for customers in self._customers.values()], ignore_index=True
+        )
         cuts = np.cumsum([len(customers) for customers in self._customers.values()])[:-1]
         purchases = np.split(self._baseline.cumulative_purchases(stacked, MONTH_LENGTHS), cuts)
         values = np.split(self._baseline.order_value(stacked), cuts)

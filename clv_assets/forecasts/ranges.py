@@ -20,9 +20,10 @@ def total_range(monthly: np.ndarray, covariance: np.ndarray, noise: float) -> tu
     return float(median * np.exp(ndtri(LOW) * spread)), float(max(median * np.exp(ndtri(HIGH) * spread), total))
 
 
-def drift_covariance(months: int, history_months: float) -> np.ndarray:
+def model_covariance(months: int, history_months: float, repeat_buyers: int) -> np.ndarray:
+    """How far the purchase model itself may be off, on the log scale: more so far ahead, and learnt from few."""
     ahead = np.log1p(np.arange(months) / history_months)
-    return TOTAL_DRIFT * np.minimum.outer(ahead, ahead)
+    return (TOTAL_DRIFT + 1 / (repeat_buyers + 1)) * np.minimum.outer(ahead, ahead) + 1 / (repeat_buyers + 1)
 
 
 def rate_variation(frequency: np.ndarray, months: float) -> np.ndarray:

@@ -11,10 +11,12 @@ import pandas as pd
 
 from clv_assets.core.fingerprints import digest
 from clv_assets.core.sql import Query, RowQuery, Table, quoted
+from clv_assets.purchase_models.periods import period_rfm
 from clv_assets.purchases.history import History
 
 SQL = Path(__file__).parent / "sql"
 SIGNALS_OF_A_KIND = 4
+PERIOD_COLUMNS = ["frequency_periods", "recency_periods", "age_periods"]
 
 
 def signal_column(label: str) -> str:
@@ -75,6 +77,11 @@ class Records:
         """One row for each customer seen before `day`, from earlier rows alone."""
         rfm = self.history.rfm(day, gaps=gaps)
         features = RowQuery(SQL / "features.sql", rfm=rfm, purchases=self.history.purchases, observation_end=day)
+        if self.period:
+            periods = period_rfm(self.history.purchases, day, self.period).set_axis(PERIOD_COLUMNS, axis=1)
+            features = RowQuery(
+                SQL / "joined.sql", customers=features, more=periods.reset_index().astype({"customer_id": "string"})
+            )
         if self.covariates is not None:
             features = RowQuery(SQL / "joined.sql", customers=features, more=self.covariates)
         if self.signals is not None:

@@ -15,7 +15,7 @@ def accuracy_headline(results: Results, measure: Measure) -> list[Headline]:
     month = _totals(results, measure).query("horizon_months == 1")
     if pd.isna(error := _error(month)):
         return []
-    detail = f"The mean miss of next month's {measure.name} over {len(month)} backtest{'s' * (len(month) > 1)}"
+    detail = f"Next month's {measure.name}, in {len(month)} backtest{'s' * (len(month) > 1)}"
     if pd.notna(plain := _error(month, "plain")):
         detail += f"; plain BG/NBD missed by {plain:.1%}"
     return [Headline("Past forecast error", f"{error:.1%}", detail + ".", 40)]
@@ -70,7 +70,7 @@ def _against_actual(month: pd.DataFrame, measure: Measure) -> Block:
 
 def _by_horizon(results: Results, totals: pd.DataFrame, measure: Measure) -> Block:
     customers = results.df(
-        "SELECT horizon_months, avg(value) AS share FROM backtest_metrics WHERE metric = 'coverage' GROUP BY 1"
+        "SELECT horizon_months, avg(value) AS share FROM backtest_metrics WHERE model = 'published' AND metric = 'coverage' GROUP BY 1"
     ).set_index("horizon_months")
     rows = pd.DataFrame(
         {

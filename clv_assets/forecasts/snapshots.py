@@ -12,7 +12,6 @@ from clv_assets.core.cache import Cache
 from clv_assets.core.sql import Query, RowQuery, Table
 from clv_assets.forecasts.dates import HORIZONS, add_months
 from clv_assets.forecasts.records import SQL, Records
-from clv_assets.purchase_models.periods import period_rfm
 
 LOOK_BACK_MONTHS = 24
 
@@ -64,10 +63,6 @@ class Snapshots:
             signals = sample.commonest_signals(day)
             features = sample.features(day, signals, gaps=True)
             customers = Query("SELECT * FROM features ORDER BY customer_id", features=features).df()
-            if sample.period:
-                periods = period_rfm(sample.history.purchases, day, sample.period)
-                periods = periods.rename(columns={"frequency": "frequency_periods"})
-                customers = customers.join(periods.reindex(customers.customer_id, fill_value=0), on="customer_id")
             ids = customers.pop("customer_id")
             ids.to_frame().to_parquet(folder / "ids.parquet")
             customers.assign(lot=pd.util.hash_array(ids.to_numpy(), categorize=False)).to_parquet(

@@ -132,8 +132,8 @@ TABLES = (
             "accuracy_lift": number("Accuracy over the naive rule's, less 1.", optional=True),
             "gini": number("The normalised Gini of revenue: 1 for a perfect ranking.", optional=True),
             "revenue_rmse": number("The root mean squared error of a customer's revenue.", optional=True),
-            "purchases_total_error": number("The mean absolute error of total purchases, as a share.", optional=True),
-            "revenue_total_error": number("The mean absolute error of total revenue, as a share.", optional=True),
+            "purchases_total_error": number("The misses of total purchases over the actual ones.", optional=True),
+            "revenue_total_error": number("The misses of total revenue over the actual revenue.", optional=True),
         },
     ),
 )
