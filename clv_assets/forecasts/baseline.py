@@ -51,9 +51,12 @@ class Baseline:
         )
 
     def p_alive(self, customers: pd.DataFrame) -> np.ndarray:
-        """Not from BG/NBD, which holds that nobody leaves before their second purchase."""
+        """The chance of buying again within three years: no data can tell one who is slower from one who has left.
+
+        Not from BG/NBD, which holds that nobody leaves before their second purchase.
+        """
         name = max(self.models, key=lambda name: (name != BetaGeoNBD.name, self.weights.get(name, 0)))
-        return self.models[name].p_alive(table_for(name, customers)).to_numpy()
+        return self.models[name].p_purchase(table_for(name, customers), 3 * 365.25).to_numpy()
 
     def order_value(self, customers: pd.DataFrame) -> np.ndarray:
         return self.spend.expected_spend(customers).to_numpy() if self.spend else np.ones(len(customers))

@@ -60,7 +60,7 @@ class Forecasting:
         def fill(folder: Path) -> None:
             forecaster, snapshot = self.forecast(day), self.snapshots.on(day)
             (fitted, outlook), sample = self._fit(day, 12), snapshot.customers
-            self._stored_candidates(day)
+            self.store_candidates(day)
             paths = forecaster.blend.paths(outlook)
             said = rival_predictions(fitted, sample, outlook) | {PUBLISHED: forecaster.by_horizon(sample, paths)}
             for months in HORIZONS:
@@ -84,7 +84,7 @@ class Forecasting:
         for start in look_back(self.snapshots.first_day, as_of, LOOK_BACK_MONTHS + 1):
             self.snapshots.keep(start)
         for start in self._judged_by(as_of):
-            self._stored_candidates(start)
+            self.store_candidates(start)
 
     def _judged_by(self, day: date) -> list[date]:
         starts = look_back(self.snapshots.first_day, day, TRACK_RECORD_MONTHS + 1)
@@ -92,10 +92,12 @@ class Forecasting:
         return [start for start in ended if (start - self.snapshots.first_day).days >= DAYS_BEFORE_FIRST_BACKTEST]
 
     def _track_record(self, day: date) -> pd.DataFrame:
-        said = pd.read_parquet(self._stored_candidates(day) / "log_odds.parquet")
+        said = pd.read_parquet(self.store_candidates(day) / "log_odds.parquet")
         return track_record(said, self.snapshots.after(day).customers.purchases_1m.to_numpy() > 0)
 
-    def _stored_candidates(self, day: date) -> Path:
+    def store_candidates(self, day: date) -> Path:
+        """A folder with each candidate's log-odds for the sample, which later dates judge."""
+
         def fill(folder: Path) -> None:
             said = self._fit(day, 12)[1].log_odds
             pd.DataFrame(said).sort_index(axis=1).to_parquet(folder / "log_odds.parquet", use_dictionary=False)

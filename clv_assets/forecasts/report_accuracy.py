@@ -70,7 +70,8 @@ def _against_actual(month: pd.DataFrame, measure: Measure) -> Block:
 
 def _by_horizon(results: Results, totals: pd.DataFrame, measure: Measure) -> Block:
     customers = results.df(
-        "SELECT horizon_months, avg(value) AS share FROM backtest_metrics WHERE model = 'published' AND metric = 'coverage' GROUP BY 1"
+        "SELECT horizon_months, avg(value) AS share FROM backtest_metrics "
+        "WHERE model = 'published' AND metric = 'coverage' GROUP BY 1"
     ).set_index("horizon_months")
     rows = pd.DataFrame(
         {

@@ -43,7 +43,7 @@ TABLES = (
         ("customer_id",),
         {
             "customer_id": CUSTOMER_ID,
-            "p_alive": probability("The chance of still being a customer."),
+            "p_alive": probability("The chance of still being a customer: of buying again within three years."),
             "clv": number("Expected revenue over `horizon_months`, times the margin, discounted."),
             "clv_low": number("The low end of its 80% range."),
             "clv_high": number("The high end of its 80% range, and never below `clv`."),
