@@ -13,7 +13,15 @@ from clv_assets.brands.panel import SAMPLE_CUSTOMERS, Panel
 from clv_assets.brands.periods import months_up_to
 from clv_assets.brands.published import PublishedChurn
 from clv_assets.brands.transitions import TransitionModel, backtest_transitions, flows, known_moves, transition_matrix
-from clv_assets.brands.value import BACKTEST_MONTHS, backtest_value, brand_rfm, customer_values, fit_value_models
+from clv_assets.brands.value import (
+    BACKTEST_MONTHS,
+    TOLERATED_BIAS,
+    backtest_value,
+    brand_rfm,
+    customer_values,
+    fit_value_models,
+    track_record,
+)
 from clv_assets.brands.visits import SQL, Visits
 from clv_assets.core.domain import Returned
 from clv_assets.core.fits import Fit, Model
@@ -106,10 +114,15 @@ def value(visits: Visits, standing: Table, brand: Brand, terms: Value) -> Return
     fits = {
         f"brand_{it.name}": Fit(it, rfm, it.summary(), it.log_likelihood_, bool(it.converged_)) for it in (model, spend)
     }
+    metrics = metric_rows(backtest_value(history), BACKTEST_MONTHS)
+    errors = metrics.loc[metrics["metric"] == "revenue_total_error", "value"]
+    warnings = [track_record(errors)] if abs(errors.mean()) > TOLERATED_BIAS else []
     return fits | {
         "worth": rfm[["last_purchase"]].join(customer_values(model, spend, rfm, months_left, terms)),
-        "backtest_metrics": metric_rows(backtest_value(history), BACKTEST_MONTHS),
-        "notes": notes("brand", [f"Brand CLV: {remark}" for remark in remarks]),
+        "backtest_metrics": metrics,
+        "notes": pd.concat(
+            [notes("brand", [f"Brand CLV: {it}" for it in remarks]), notes("brand", warnings, "warning")]
+        ),
     }
 
 

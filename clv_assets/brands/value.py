@@ -17,6 +17,7 @@ from clv_assets.purchase_models.fitting import quiet_fit
 from clv_assets.purchases.history import History
 
 BACKTEST_MONTHS, BACKTESTS = 3, 6
+TOLERATED_BIAS = 0.15
 
 
 def brand_rfm(history: History, on: date) -> pd.DataFrame:
@@ -54,6 +55,15 @@ def purchases_if_retained(model: ModifiedBetaGeoNBD, rfm: pd.DataFrame, months: 
         silent = living.assign(age_days=living["age_days"] + wait)
         expected = expected - (1 - buys) * model.weighted_purchases(silent, ends[:-months], factors[months:])
     return expected / buys
+
+
+def track_record(errors: pd.Series) -> str:
+    """In words, from the backtests' errors in total revenue."""
+    return (
+        f"The models behind brand CLV know no season or trend. From {errors.count()} past month starts, their forecast "
+        f"of the brand's next {BACKTEST_MONTHS} months of revenue was {abs(errors.mean()):.0%} too "
+        f"{'high' if errors.mean() > 0 else 'low'} on average (from {errors.min():+.0%} to {errors.max():+.0%})."
+    )
 
 
 def backtest_value(history: History) -> Scores:

@@ -51,7 +51,7 @@ def _flow(results: Results) -> Chart:
         node={
             "x": np.clip(column / column.max(), 0.001, 0.999),
             "y": room.groupby(nodes["start"]).cumsum() - room / 2,
-            "label": nodes["segment"].map(names).where(column == 0, ""),
+            "label": nodes["segment"].astype(str).where(nodes["segment"] != AWAY, ""),
             "customdata": nodes["segment"].map(names).tolist(),
             "color": nodes["segment"].map(COLOUR),
             "hovertemplate": "%{customdata}<extra>%{value}</extra>",
@@ -64,9 +64,14 @@ def _flow(results: Results) -> Chart:
             "hovertemplate": "%{source.customdata}<br>to %{target.customdata}<extra>%{value}</extra>",
         },
     )
-    figure = go.Figure(sankey, {"height": 520, "margin": {"t": 32, "b": 16}})
-    for x, start in zip(np.linspace(0, 1, len(dates)), dates, strict=True):
-        figure.add_annotation(text=f"{start:%b %Y}", x=x, y=1.01, yanchor="bottom", showarrow=False)
+    # Names would not fit between the columns on a phone, and a Sankey has no legend of its own.
+    keys = [
+        go.Scatter(x=[None], y=[None], mode="markers", name=names[it], marker={"color": COLOUR[it], "size": 11})
+        for it in ORDER
+    ]
+    ticks = {"tickvals": list(range(len(dates))), "ticktext": [f"{start:%b}\n{start:%Y}" for start in dates]}
+    time = {"range": [0, len(dates) - 1], "zeroline": False, "fixedrange": True, **ticks}
+    figure = go.Figure([sankey, *keys], {"height": 600, "xaxis": time, "yaxis": {"visible": False}})
     return Chart(
         "The journey between segments",
         figure,
@@ -117,6 +122,8 @@ def _habit(results: Results) -> Chart | None:
 
 
 def _track_record(results: Results) -> Text | None:
+    if not results.has("backtest_metrics"):
+        return None
     means = "SELECT avg(value) FROM backtest_metrics WHERE model = $model AND metric = 'log_loss_observed'"
     logit, markov = (results.value(means, model=f"brand_transition_{name}") for name in ("logit", "markov"))
     if logit is None:
@@ -149,7 +156,7 @@ def _loyalty(results: Results) -> Grid:
 def _baskets(results: Results) -> Grid | None:
     rows = results.df(SQL / "report_lift.sql")
     caption = (
-        "Lift is how much more often the category is in the segment's baskets than in everyone's. The last column "
+        "Lift is how often the category is in the segment's baskets, over how often in everyone's. The last column "
         "allows for bigger baskets holding more of everything. All pass a test at a false discovery rate of 5%."
     )
     rows["segment"] = rows["segment"].map(segment_names(results))

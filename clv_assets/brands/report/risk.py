@@ -3,9 +3,11 @@
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
+from scipy.special import ndtr
 
 from clv_assets.brands.features import BASKET_SHARE
 from clv_assets.brands.report.words import months, segment_names, settings
+from clv_assets.brands.value import track_record
 from clv_assets.brands.visits import COVARIATE, SQL
 from clv_assets.core.results import Results
 from clv_assets.core.sections import BLUE, GREY, ORANGE, Block, Chart, Grid, Headline, Text
@@ -39,7 +41,7 @@ def blocks(results: Results) -> list[Block]:
         f"The brand is {', '.join(brand.target)} in {', '.join(brand.categories)}. A buyer has lapsed after shopping "
         f"without it in {months(brand.churn_after_months)}. A month with no shopping at all does not count."
     )
-    parts = (_at_risk, _alive, _win_back, _thresholds, _track_record, _calibration, _hazards)
+    parts = (_at_risk, _value_record, _alive, _win_back, _thresholds, _track_record, _calibration, _hazards)
     return [Text(meaning), *(block for part in parts if (block := part(results)))]
 
 
@@ -56,6 +58,13 @@ def _at_risk(results: Results) -> Grid | None:
     return Grid(
         "The buyers to keep first", rows.assign(segment=rows["segment"].map(segment_names(results))), formats, caption
     )
+
+
+def _value_record(results: Results) -> Text | None:
+    if not results.has("backtest_metrics"):
+        return None
+    errors = results.df("FROM backtest_metrics WHERE model = 'brand_mbg_nbd' AND metric = 'revenue_total_error'")
+    return Text(track_record(errors["value"])) if errors["value"].count() else None
 
 
 def _alive(results: Results) -> Grid:
@@ -101,10 +110,6 @@ def _track_record(results: Results) -> Grid | None:
         f"Means over {rows.pop('dates').max()} past month starts, each fitted to the days before it. "
         "Lower log loss and higher AUC are better."
     )
-    error = "SELECT avg(value) FROM backtest_metrics WHERE model = 'brand_mbg_nbd' AND metric = 'revenue_total_error'"
-    if (bias := results.value(error)) is not None:
-        side = "high" if bias > 0 else "low"
-        caption += f" The models behind brand CLV put three months' revenue {abs(bias):.0%} too {side} on average."
     return Grid("The chance of lapsing, tested on the past", rows.rename(columns={"auc": "AUC"}), caption=caption)
 
 
@@ -134,11 +139,9 @@ def _calibration(results: Results) -> Chart | None:
 def _hazards(results: Results) -> Grid | None:
     rows = results.df("FROM model_parameters WHERE model = 'brand_churn_cox' ORDER BY abs(estimate) / std_error DESC")
     term = rows["parameter"].astype("string")
-    shown = (
-        (rows["ci_low"] > 0)
-        | (rows["ci_high"] < 0)
-        | term.str.removeprefix(BASKET_SHARE).isin(settings(results).signal_categories)
-    )
+    # Among a dozen terms, one would pass at 5% by luck.
+    clear = 2 * ndtr(-(rows["estimate"] / rows["std_error"]).abs()) * len(rows) < 0.05
+    shown = clear | term.str.removeprefix(BASKET_SHARE).isin(settings(results).signal_categories)
     if not shown.any():
         return None
     step = np.select(
