@@ -96,7 +96,7 @@ def _matrix(results: Results) -> Chart | None:
         showscale=False,
     )
     figure = go.Figure(heatmap, {"xaxis": {"title": "Next segment"}, "yaxis": {"autorange": "reversed"}})
-    stayed = sum(counts.loc[segment, segment] for segment in counts.index) / counts.sum(axis=None).sum()
+    stayed = sum(counts.loc[segment, segment] for segment in counts.index) / counts.to_numpy().sum()
     return Chart(f"{stayed:.0%} stay in their segment from one period to the next", figure, "Each row adds up to 100%.")
 
 
