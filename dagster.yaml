@@ -1,3 +1,5 @@
 # For `dagster dev` in this folder. With DAGSTER_HOME set, Dagster reads the dagster.yaml there instead.
 telemetry:
   enabled: false
+nux:
+  enabled: false

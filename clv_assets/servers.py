@@ -29,6 +29,7 @@ def serve(source: Path | None, out: Path, port: int, mlflow_port: int) -> None:
     environment |= {"DAGSTER_HOME": str(dagster_home(out)), "CLV_PORT": str(port), "CLV_MLFLOW_PORT": str(mlflow_port)}
     # We use none of MLflow's background jobs, which would start half a dozen more processes.
     environment["MLFLOW_SERVER_ENABLE_JOB_EXECUTION"] = "false"
+    environment.setdefault("PYTHONWARNINGS", "ignore")  # The servers warn of their own deprecations.
     servers = {"Dagster": (port, ["dagster", "dev", "--module-name", "clv_assets.workspace", "--log-level", "warning"])}
     if "MLFLOW_TRACKING_URI" not in os.environ:
         store = ["--backend-store-uri", local_tracking_uri(out), "--no-serve-artifacts", "--workers", "1"]

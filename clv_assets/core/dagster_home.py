@@ -5,6 +5,8 @@ from pathlib import Path
 SETTINGS = """\
 telemetry:
   enabled: false
+nux:
+  enabled: false
 retention:
   schedule:
     purge_after_days: 90
