@@ -1,7 +1,9 @@
 """Lifetime value, agreement with lifetimes, and the awkward customer bases."""
 
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -150,3 +152,10 @@ def test_misuse_says_what_to_do(cdnow):
         ParetoNBD.from_json(BetaGeoNBD().fit(cdnow).to_json())
     with pytest.raises(ValueError, match="time ahead"):
         BetaGeoNBD().fit(cdnow).expected_purchases(cdnow, -1)
+
+
+@pytest.mark.parametrize("page", ["library.md", "from-lifetimes.md"])
+def test_the_examples_in_the_manual_run_and_fit_cdnow(page):
+    text, names = (Path(__file__).parents[2] / "docs" / page).read_text(encoding="utf-8"), {}
+    exec("\n".join(re.findall(r"```python\n(.*?)```", text, re.S)), names)
+    assert names["model"].params_["r"] == pytest.approx(0.2426, abs=1e-4)

@@ -1,5 +1,6 @@
 """This domain's assets, run by Dagster and read back from the store and from MLflow."""
 
+import duckdb
 import mlflow
 import numpy as np
 import pandas as pd
@@ -7,6 +8,7 @@ import pytest
 
 from clv_assets.core.locations import local_tracking_uri
 from clv_assets.core.project import load_project
+from clv_assets.core.results import Results
 from clv_assets.core.store import Store
 from clv_assets.models import ParetoNBD
 from clv_assets.purchase_models.assets import DOMAIN
@@ -28,6 +30,16 @@ def run_log(log, folder, settings=""):
     log.to_parquet(folder / "log.parquet", index=False)
     (folder / "project.toml").write_text(f'[transactions]\npath = "log.parquet"\n{settings}')
     return run(folder / "project.toml", folder / "out")
+
+
+def report_blocks(store):
+    stored = [table for asset in DOMAIN.assets(store.project) for table in store[asset.key.path[-1]].tables.items()]
+    with duckdb.connect() as database:
+        database.sql("CREATE TABLE runs AS SELECT NULL AS as_of, NULL AS currency, 0 AS finished_at")
+        for name in dict(stored):
+            files = [str(table.path) for own, table in stored if own == name]
+            database.read_parquet(files, union_by_name=True).create(name)
+        return [block for section in DOMAIN.sections(Results(database, store.project)) for block in section.blocks]
 
 
 def test_apparel_with_covariates_matches_clvtools_and_mlflow_predicts_the_same(public_data, tmp_path, monkeypatch):
@@ -63,6 +75,9 @@ def test_diagnostics_count_the_log_and_a_period_adds_bg_bb(tmp_path):
     assert weeks.actual_purchases[weeks.holdout].sum() == held_out
     assert holdout.customers @ holdout.actual_purchases == pytest.approx(held_out)
     assert holdout.customers @ holdout.expected_purchases == pytest.approx(held_out, rel=0.15)
+    introduction, _, cumulative, *_ = report_blocks(store)
+    assert "BG/BB, because you set a period" in introduction.text
+    assert f"The holdout had {held_out:,} repeat purchases" in cumulative.title
 
 
 def test_too_few_repeat_buyers_is_a_note_and_not_a_failure(tmp_path):
@@ -71,3 +86,4 @@ def test_too_few_repeat_buyers_is_a_note_and_not_a_failure(tmp_path):
     (note,) = store["model_diagnostics"].df("notes").note
     assert note.startswith("bg_nbd, mbg_cnbd_k, mbg_nbd, pareto_nbd: Not fitted. 1 of 2 customers bought again")
     assert store["gamma_gamma"].model("gamma_gamma").new_customer_spend() == pytest.approx(5)
+    assert report_blocks(store) == []
