@@ -46,6 +46,8 @@ def _customer_features(project: Project) -> dg.AssetsDefinition:
     @dg.asset(group_name="purchases", kinds={"duckdb"}, ins=ins, deps=["rfm"])
     def customer_features(transactions: Outputs, purchases: Outputs, **inputs: Any) -> Returned:
         """One row a customer: RFM, recent activity, covariates, and the products, channels and events seen."""
+        if History.of(purchases).is_empty:
+            return {}
         lines, as_of = transactions.table("lines"), History.of(purchases).as_of
         sources = {name: lines for name in SIGNALS_IN_LINES if name in lines.columns}
         tables: dict[str, Any] = {}
@@ -65,6 +67,8 @@ def _customer_features(project: Project) -> dg.AssetsDefinition:
 @dg.asset(group_name=GROUP, kinds={"mlflow", "scikitlearn"})
 def next_purchase_models(purchases: Outputs, customer_features: Outputs, store: dg.ResourceParam[Store]) -> Returned:
     """Kaplan-Meier and Cox on the time to the next purchase, and classifiers of who buys within a month."""
+    if History.of(purchases).is_empty:
+        return {}
     forecasting = _forecasting(purchases, customer_features, store)
     as_of = forecasting.snapshots.as_of
     waits = forecasting.records.waits(as_of)
@@ -74,6 +78,8 @@ def next_purchase_models(purchases: Outputs, customer_features: Outputs, store: 
 @dg.asset(group_name=GROUP, kinds={"duckdb"}, deps=["next_purchase_models"])
 def backtests(purchases: Outputs, customer_features: Outputs, store: dg.ResourceParam[Store]) -> Returned:
     """What every model would have said at each past month start, for 1, 3 and 12 months, against what happened."""
+    if History.of(purchases).is_empty:
+        return {}
     forecasting = _forecasting(purchases, customer_features, store)
     tables = backtest(forecasting)
     forecasting.keep_look_back()
@@ -86,6 +92,8 @@ def published_forecast(
     purchases: Outputs, customer_features: Outputs, backtests: Outputs, store: dg.ResourceParam[Store]
 ) -> Returned:
     """Today's forecast: purchase models scaled for season and drift, and learners weighted by their track record."""
+    if History.of(purchases).is_empty:
+        return {}
     forecasting, value = _forecasting(purchases, customer_features, store), store.project.value
     as_of, months = forecasting.snapshots.as_of, value.horizon_months
     forecaster = forecasting.forecast(as_of, months)
@@ -105,6 +113,8 @@ def published_forecast(
 @dg.asset(group_name=GROUP, kinds={"duckdb"})
 def customer_scores(published_forecast: Outputs, customer_features: Outputs) -> Returned:
     """Each customer's chance of buying, expected purchases, revenue and CLV, and their sums month by month."""
+    if "published" not in published_forecast:
+        return {}
     scorer = published_forecast.model("published").estimator
     features = RowQuery("SELECT * FROM features", features=customer_features.table("customer_features"))
     return {"customer_scores": score_everyone(scorer, features), **base_forecasts(scorer, features)}

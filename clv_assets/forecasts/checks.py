@@ -7,7 +7,8 @@ from clv_assets.forecasts.dates import HORIZONS
 
 def scores_are_coherent(store: Store) -> list[str]:
     """Everyone is scored, forecasts grow with the horizon, and customers add up to the published totals."""
-    outputs = store["customer_scores"]
+    if "customer_scores" not in (outputs := store["customer_scores"]):
+        return []
     scores, totals = outputs.table("customer_scores"), outputs.df("forecast_totals").set_index("horizon_months")
     measures = [name for name in ("expected_purchases", "expected_revenue") if name in totals]
     rules = [f"p_purchase_{months}m <= expected_purchases_{months}m" for months in HORIZONS]

@@ -23,13 +23,13 @@ GROUP = "insights"
 def _table_asset(project: Project) -> dg.AssetsDefinition:
     buying = bool(project.transactions)
     ins = inputs_if(purchases=buying, customer_scores=buying, customers=project.customers, events=project.events)
-    ins |= inputs_if(subscribers=not buying, subscription_scores=not buying)
+    ins |= inputs_if(subscribers=True, subscription_scores=True)
 
     @dg.asset(group_name=GROUP, kinds={"duckdb"}, ins=ins)
     def customer_table(**inputs: Outputs) -> Returned:
         """One row a customer, with measures, scores and attributes; and past snapshots, with who then stayed."""
         attributes, events = (inputs[it].table(it) if it in inputs else None for it in ("customers", "events"))
-        if buying:
+        if buying and not History.of(inputs["purchases"]).is_empty:
             scores = inputs["customer_scores"].table("customer_scores")
             covariates = project.customers.covariates if project.customers else []
             return buyer_table(History.of(inputs["purchases"]), scores, attributes, events, covariates).tables()
@@ -54,7 +54,8 @@ def _segments_asset(project: Project) -> dg.AssetsDefinition:
     def customer_segments(customer_table: Outputs, engagement: Outputs, **inputs: Outputs) -> Returned:
         """Each customer's RFM segment, cluster and engagement score, and the moves between segments."""
         customers = Customers.of(customer_table)
-        buyers = Buyers(History.of(inputs["purchases"])) if inputs else None
+        history = History.of(inputs["purchases"]) if inputs else None
+        buyers = Buyers(history) if history and not history.is_empty else None
         anchor = sample(buyers.among(customers.sample).on(buyers.anchor())) if buyers else customers.honest
         clusters = Clusters.learn(anchor, customers.sample)
         model = Engagement(engagement.df("engagement_weights")) if "engagement_weights" in engagement else None

@@ -40,11 +40,13 @@ def _continuity(project: Project) -> dg.AssetsDefinition:
 
 @dg.asset(group_name="operations", kinds={"duckdb"})
 def track_record(
-    customer_scores: Table, purchases: Outputs, continuity: Outputs, store: dg.ResourceParam[Store]
+    customer_scores: Outputs, purchases: Outputs, continuity: Outputs, store: dg.ResourceParam[Store]
 ) -> Returned:
     """This month's scores for the record, and how those published in earlier months turned out."""
+    if History.of(purchases).is_empty:
+        return {}
     history = History.of(purchases)
-    tables: Returned = {"score_history": scores_of_the_month(customer_scores, history)}
+    tables: Returned = {"score_history": scores_of_the_month(customer_scores.table("customer_scores"), history)}
     if continuity.row("continuity")["continues"] and (earlier := Releases(store.out).history("score_history")):
         tables["score_outcomes"] = outcomes(earlier, history)
     return tables

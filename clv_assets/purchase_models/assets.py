@@ -91,6 +91,8 @@ def _diagnostics(models: list[str], covariates: list[str]) -> dg.AssetsDefinitio
     @dg.asset(group_name=GROUP, kinds={"duckdb"}, ins=ins)
     def model_diagnostics(purchases: Outputs, rfm: Table, **inputs: Any) -> Returned:
         """How well each purchase model fits the history and a holdout, and what it believes of typical customers."""
+        if History.of(purchases).is_empty:
+            return {}
         fitted = [inputs[name].model(name) for name in models if name in inputs[name]]
         diagnosis = Diagnosis.of(History.of(purchases), rfm, _customers(inputs), covariates)
         remarks = {name: outputs.df("remarks") for name, outputs in inputs.items() if "remarks" in outputs}

@@ -10,10 +10,11 @@ from clv_assets.core.project import Project
 from clv_assets.core.reading import accounting
 from clv_assets.core.sql import Query
 from clv_assets.core.store import Outputs
-from clv_assets.purchases import report
+from clv_assets.purchases import recurring, report
 from clv_assets.purchases.checks import money_adds_up, require_repeat_customers
 from clv_assets.purchases.history import History
 from clv_assets.purchases.input_summary import summary_at
+from clv_assets.purchases.other_purchases import apart_from
 from clv_assets.purchases.tables import TABLES
 
 
@@ -50,12 +51,27 @@ def events(project: dg.ResourceParam[Project]) -> Returned:
 
 
 @dg.asset(group_name="purchases", kinds={"duckdb"})
-def purchases(transactions: Outputs, project: dg.ResourceParam[Project]) -> Returned:
-    """One row for each customer and day with a purchase, net of that day's refunds, and the later refunds."""
+def recurring_payments(transactions: Outputs, project: dg.ResourceParam[Project]) -> Returned:
+    """The payments of one amount at a fixed interval, which are valued as subscriptions. A shop has none."""
+    assert project.transactions
     lines = transactions.table("lines")
-    history = History.from_lines(lines, project.as_of, transactions.row("read_on")["today"])
-    require_repeat_customers(history)
-    return history.tables() | {"input_summary": summary_at(history.as_of, lines, transactions.table("line_summary"))}
+    as_of = project.as_of or recurring.day_after_last_sale(lines, transactions.row("read_on")["today"])
+    # With `period`, the user has said that each payment is a choice.
+    payments = recurring.recurring_payments(lines, as_of.min if project.transactions.period else as_of)
+    return {"recurring_payments": payments, "period": pd.DataFrame([{"as_of": as_of}])}
+
+
+@dg.asset(group_name="purchases", kinds={"duckdb"})
+def purchases(transactions: Outputs, recurring_payments: Outputs, project: dg.ResourceParam[Project]) -> Returned:
+    """One row for each customer and day with a purchase, net of that day's refunds, and the later refunds."""
+    lines, payments = transactions.table("lines"), recurring_payments.table("recurring_payments")
+    if len(payments):
+        history, tables = apart_from(payments, lines, recurring_payments.row("period")["as_of"])
+    else:
+        history, tables = History.from_lines(lines, project.as_of, transactions.row("read_on")["today"]), {}
+        require_repeat_customers(history)
+    summary = summary_at(history.as_of, lines, transactions.table("line_summary"))
+    return history.tables() | tables | {"input_summary": summary}
 
 
 @dg.asset(group_name="purchases", kinds={"duckdb"})
@@ -66,7 +82,7 @@ def rfm(purchases: Outputs) -> Query:
 
 def _assets(project: Project) -> list[dg.AssetsDefinition]:
     return [
-        *([transactions, purchases, rfm] if project.transactions else []),
+        *([transactions, recurring_payments, purchases, rfm] if project.transactions else []),
         *([customers] if project.customers else []),
         *([events] if project.events else []),
     ]

@@ -17,13 +17,14 @@ def require_repeat_customers(history: History) -> None:
 
 
 def money_adds_up(store: Store) -> list[str]:
-    """The accepted lines, the purchases with the refunds, and the RFM table hold exactly the same money."""
-    tables = store["transactions"].tables | store["purchases"].tables | store["rfm"].tables
+    """The accepted lines less recurring payments, the purchases with the refunds, and RFM hold the same money."""
+    tables = store["transactions"].tables | store["recurring_payments"].tables
+    tables |= store["purchases"].tables | store["rfm"].tables
     totals = Query(SQL / "money_totals.sql", **tables).row()
-    if totals["in_rfm"] is None:  # The log has no amounts.
+    if totals["in_rfm"] is None:  # The log has no amounts, or nothing but recurring payments.
         return []
     stages = {
-        "the accepted lines": totals["read_in"] - totals["too_late"],
+        "the accepted lines that do not recur": totals["read_in"] - totals["too_late"] - totals["recurring"],
         "purchases and refunds": totals["purchases_and_refunds"],
         "rfm": totals["in_rfm"] + totals["refunded_to_others"],
     }

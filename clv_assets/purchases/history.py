@@ -40,6 +40,11 @@ class History:
         """From the outputs of the `purchases` asset."""
         return cls(purchases.table("purchases"), purchases.table("refunds"), **purchases.row("period"))
 
+    @property
+    def is_empty(self) -> bool:
+        """True where recurring payments are all that there is to forecast."""
+        return not len(self.purchases)
+
     def tables(self) -> dict[str, Any]:
         period = pd.DataFrame([{"first_day": self.first_day, "as_of": self.as_of, "has_amounts": self.has_amounts}])
         return {"purchases": self.purchases, "refunds": self.refunds, "period": period}

@@ -14,6 +14,18 @@ TABLES = (
         },
     ),
     TableDef(
+        "recurring_payments",
+        "One row for each payment at a fixed interval. These are valued as subscriptions, and are not in `purchases`.",
+        ("customer_id", "day", "amount"),
+        {
+            "customer_id": CUSTOMER_ID,
+            "day": day("The day of the payment."),
+            "amount": money("What was paid."),
+            "interval_days": integer("The interval, where 30 is a month."),
+            "known_on": day("The first day on which it could be told from a purchase."),
+        },
+    ),
+    TableDef(
         "refunds",
         "One row for each customer and day on which refunds exceeded orders.",
         ("customer_id", "day"),

@@ -1,12 +1,10 @@
 """From contracts and recurring payments to retention, its drivers and subscribers' value."""
 
 import dagster as dg
-import pandas as pd
 
 from clv_assets.core.domain import Domain, Returned, inputs_if
 from clv_assets.core.project import Project
 from clv_assets.core.store import Outputs
-from clv_assets.purchases import recurring
 from clv_assets.subscriptions import report
 from clv_assets.subscriptions.backtests import backtest
 from clv_assets.subscriptions.base import Base
@@ -25,17 +23,6 @@ GROUP = "subscriptions"
 def subscriptions(project: dg.ResourceParam[Project]) -> Returned:
     """The export's subscriptions, typed, and the rows set aside with the reason for each."""
     return read_subscriptions(project)
-
-
-@dg.asset(group_name="purchases", kinds={"duckdb"})
-def recurring_payments(transactions: Outputs, project: dg.ResourceParam[Project]) -> Returned:
-    """The payments of one amount at a fixed interval, which are valued as subscriptions. A shop has none."""
-    assert project.transactions
-    lines = transactions.table("lines")
-    as_of = project.as_of or recurring.day_after_last_sale(lines, transactions.row("read_on")["today"])
-    # With `period`, the user has said that each payment is a choice.
-    payments = recurring.recurring_payments(lines, as_of.min if project.transactions.period else as_of)
-    return {"recurring_payments": payments, "period": pd.DataFrame([{"as_of": as_of}])}
 
 
 @dg.asset(group_name=GROUP, kinds={"mlflow"})
@@ -104,7 +91,6 @@ def _assets(project: Project) -> list[dg.AssetsDefinition]:
         return []
     return [
         *([subscriptions] if project.subscriptions else []),
-        *([recurring_payments] if project.transactions else []),
         *(subscribers, subscriber_survival, subscription_curves, churn_classifiers),
         *(subscription_scores, subscription_summary, subscription_backtests),
     ]

@@ -43,8 +43,6 @@ def gather(project: Project, subscriptions: Outputs | None, recurring: Outputs |
         said.append(f"Nobody in the data left before {begins}, so those who joined earlier count only from that day.")
     if unknown := (~base.subscribers.get("start_known", pd.Series(True))).sum():
         said.append(f"{unknown:,} subscribers were there when the data begins, and have a baseline of their own.")
-    if contracts and not subscriptions:
-        said.append(f"{len(base.subscribers):,} customers pay at a fixed interval, and are valued as subscribers.")
     told = [notes("subscriptions", said, "input"), notes("missing attributes", [_FILLED] * bool(base.attributes))]
     if "monthly_revenue" in base.spells and (
         blank := base.spells["monthly_revenue"][~base.spells["churned"]].isna().sum()

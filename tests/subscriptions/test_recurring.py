@@ -7,8 +7,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from clv_assets.core.project import load_project
+from clv_assets.core.results import Results, open_database
 from clv_assets.core.sql import Query
 from clv_assets.purchases.recurring import day_after_last_sale, recurring_payments
+from clv_assets.runner import materialize
 from clv_assets.subscriptions.base import Base
 from clv_assets.subscriptions.contracts import Contracts
 
@@ -66,6 +69,31 @@ def test_where_a_price_is_paid_only_on_a_plan_the_first_payment_counts():
     log = donors(amounts=[29.99]).query("day >= @FIRST and day < '2024-07-01'")
     payments = found(log, gifts()).df()
     assert len(payments) == len(log)
+
+
+def test_where_everybody_is_on_a_plan_the_first_payment_counts_at_any_price():
+    log = donors(300, amounts=np.arange(500, 5000) / 100).query("day >= @FIRST and day < '2024-07-01'")
+    assert len(found(log)) == len(log)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("one_off_gifts", [0, 1500])
+def test_a_run_values_payers_as_subscribers_and_counts_no_money_twice(tmp_path, one_off_gifts):
+    log = pd.concat([donors(400), gifts().head(one_off_gifts)]).query("'2023-11-01' <= day < '2024-07-01'")
+    log.drop(columns="recurring").to_csv(tmp_path / "gifts.csv", index=False)
+    materialize(load_project(tmp_path / "gifts.csv"), tmp_path / "out")
+    with open_database(tmp_path / "out") as database:
+        results = Results(database, None)
+        money = [
+            results.value(f"SELECT coalesce(sum(amount), 0) FROM {it}") for it in ("purchases", "recurring_payments")
+        ]
+        assert sum(money) == log["amount"].sum()
+        assert money[1] == pytest.approx(log.query("recurring")["amount"].sum(), rel=0.08)
+        assert results.has("customer_scores") == bool(one_off_gifts)
+        scored = ["subscription_scores", *["customer_scores"] * bool(one_off_gifts)]
+        worth = sum(results.value(f"SELECT sum(clv) FROM {it}") for it in scored)
+        assert results.value("SELECT value FROM customer_equity WHERE component = 'existing'") == pytest.approx(worth)
+        assert results.has("subscription_backtests")
 
 
 def test_a_new_price_or_a_skipped_month_is_no_churn():

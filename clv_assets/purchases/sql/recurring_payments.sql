@@ -5,6 +5,7 @@ WITH spans AS (
         max(day) AS run_end,
         min(day) FILTER (position = payments) AS recognised_on,
         count(*) OVER (PARTITION BY customer_id, amount) AS runs_of_amount,
+        count(*) OVER (PARTITION BY customer_id) AS runs_of_customer,
         run_start = min(run_start) OVER (PARTITION BY customer_id, amount) AS is_first
     FROM runs LEFT JOIN intervals USING (interval_days)
     GROUP BY customer_id, amount, run_start, interval_days, run_length
@@ -21,6 +22,12 @@ WITH spans AS (
     GROUP BY ALL
     HAVING count(*) FILTER (spans.interval_days = prices.interval_days)
         >= greatest(0.7 * count(*), 0.9 * count(*) FILTER (run_length > 1 OR runs_of_amount > 1))
+), only_plan AS (
+    -- So it is at any price, where the business sells hardly anything else.
+    SELECT intervals.interval_days
+    FROM intervals, spans
+    WHERE is_first AND run_start + longest::INTEGER < $as_of
+    GROUP BY ALL HAVING count(*) FILTER (spans.interval_days = intervals.interval_days) >= 0.85 * count(*)
 ), chosen AS (
     SELECT customer_id, amount, run_start, interval_days, recognised_on FROM convincing
     UNION ALL
@@ -28,6 +35,11 @@ WITH spans AS (
     FROM spans JOIN plan_prices USING (amount)
     WHERE is_first AND coalesce(spans.interval_days, plan_prices.interval_days) = plan_prices.interval_days
         AND (runs_of_amount = 1 OR recognised_on IS NOT NULL)
+    UNION ALL
+    SELECT customer_id, amount, run_start, only_plan.interval_days, run_start
+    FROM spans, only_plan
+    WHERE is_first AND coalesce(spans.interval_days, only_plan.interval_days) = only_plan.interval_days
+        AND (runs_of_customer = 1 OR recognised_on IS NOT NULL)
     UNION ALL
     -- The same amount after a skipped or late payment, and another amount on the due day: a new or introductory price.
     SELECT short.customer_id, short.amount, short.run_start, long.interval_days, long.recognised_on
