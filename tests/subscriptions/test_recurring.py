@@ -85,7 +85,8 @@ def test_a_run_values_payers_as_subscribers_and_counts_no_money_twice(tmp_path, 
     with open_database(tmp_path / "out") as database:
         results = Results(database, None)
         money = [
-            results.value(f"SELECT coalesce(sum(amount), 0) FROM {it}") for it in ("purchases", "recurring_payments")
+            results.value(f"SELECT coalesce(sum(amount), 0)::INT FROM {it}")
+            for it in ("purchases", "recurring_payments")
         ]
         assert sum(money) == log["amount"].sum()
         assert money[1] == pytest.approx(log.query("recurring")["amount"].sum(), rel=0.08)
