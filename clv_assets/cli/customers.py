@@ -41,6 +41,7 @@ def export(
     ] = None,
     control: Annotated[float, typer.Option(metavar="SHARE", help="Mark this share, such as 0.1, as a control.")] = 0,
     seed: Annotated[int, typer.Option(metavar="S", help="With one seed, a customer is always in the same group.")] = 0,
+    subscribers: Annotated[bool, typer.Option("--subscribers", help="List these, where there are buyers too.")] = False,
 ) -> None:
     """Write a ready list of customers, most important first."""
     from clv_assets.core.exports import write_rows
@@ -50,7 +51,7 @@ def export(
     if not 0 <= control < 1:
         raise InputError(f"--control {control:g} must be a share below 1: 0.1 holds back one customer in ten.")
     with open_database(out) as connection:
-        rows = customer_list(connection, name, limit, control, seed)
+        rows = customer_list(connection, name, limit, control, seed, subscribers)
         write_rows(rows, to)
         counts = "count(*), count(*) FILTER (test_group = 'control')" if control else "count(*), 0"
         ((written, held_back),) = rows.aggregate(counts).fetchall()

@@ -19,6 +19,7 @@ from clv_assets.insights.customer_table import (
     with_attributes,
     with_events,
 )
+from clv_assets.insights.rfm_segments import typical_gap_days
 from clv_assets.insights.study import Study, choose_window, past_dates
 from clv_assets.purchases.history import History
 
@@ -54,9 +55,8 @@ class Buyers:
 
     def study(self, today: pd.DataFrame) -> Study:
         """To stay is to buy again within the window."""
-        history, repeaters = self.history, today[today["purchases"] > 1]
-        gap_days = ((repeaters["age_days"] - repeaters["idle_days"]) / (repeaters["purchases"] - 1)).median()
-        window = choose_window(history.first_day, history.as_of, gap_days)
+        history = self.history
+        window = choose_window(history.first_day, history.as_of, typical_gap_days(today))
         statement = """
             SELECT *, customer_id IN (SELECT customer_id FROM purchases WHERE day >= $start AND day < $end) AS stayed
             FROM known ORDER BY md5(customer_id)"""

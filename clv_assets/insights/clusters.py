@@ -23,6 +23,7 @@ MOST_CLUSTERS, CUSTOMERS_PER_CLUSTER = 6, 25
 FIT_ROWS, SILHOUETTE_ROWS = 10_000, 2_000
 CLEAR_SPLIT, NEAR_ENOUGH = 0.5, 0.02
 AVERAGE_WITHIN = 0.2
+LEAST_SPREAD = 0.25  # In logs. A measure that hardly varies, such as one cohort's age, must not be blown up.
 EVERYONE = "All customers"
 
 
@@ -92,7 +93,7 @@ def _logs(measures: pd.DataFrame) -> pd.DataFrame:
 
 def _standard(logs: pd.DataFrame, mean: pd.Series, spread: pd.Series) -> np.ndarray:
     # Clipped, or a handful of extreme customers would get a cluster to themselves.
-    return ((logs - mean) / spread).fillna(0).clip(-3, 3).to_numpy()
+    return ((logs - mean) / spread.clip(lower=LEAST_SPREAD)).fillna(0).clip(-3, 3).to_numpy()
 
 
 def _silhouette(distances: np.ndarray, labels: np.ndarray) -> float:

@@ -41,6 +41,8 @@ class Engagement:
         values = _values(rows, signals)
         low, high = values.quantile(0.005), values.quantile(0.995)
         low, high = low.where(high > low, values.min()), high.where(high > low, values.max())
+        # These have grown by the time of scoring, and a scale that ended sooner would tie everyone beyond it.
+        high = high.mask(signals["column"].isin(["idle_days", "age_days"]), values.max() + 365)
         # An intercept for each date keeps a busy season from being credited to a signal.
         dates = pd.get_dummies(rows.get("observation_end", np.zeros(len(rows))), dtype=float).to_numpy()
         weights = _logistic(_scaled(values, low, high), dates, rows["stayed"].to_numpy(float), list(signals["column"]))

@@ -15,7 +15,7 @@ _BUYERS = """
 _SUBSCRIBERS = """
     SELECT customer_id, rfm_segment, cluster, engagement_score, tenure_months, monthly_revenue, p_churn_12m,
         expected_remaining_months, expected_revenue_12m, clv, value_at_risk, risk_reasons, churned AS lapsed
-    FROM subscription_scores JOIN customer_segments USING (customer_id)"""
+    FROM subscription_scores LEFT JOIN customer_segments USING (customer_id)"""
 # Who is on each list, and its order for buyers and for subscribers. A later term decides where there are no amounts.
 _VALUE = "clv DESC, expected_purchases_12m DESC", "clv DESC, expected_remaining_months DESC"
 _RISK = "value_at_risk DESC, expected_purchases_12m * (1 / p_alive - 1) DESC", "value_at_risk DESC, p_churn_12m DESC"
@@ -26,13 +26,18 @@ GROUP_PREFIX = "segment:"
 
 
 def customer_list(
-    connection: duckdb.DuckDBPyConnection, name: str, limit: int | None = None, control: float = 0, seed: int = 0
+    connection: duckdb.DuckDBPyConnection,
+    name: str,
+    limit: int | None = None,
+    control: float = 0,
+    seed: int = 0,
+    subscribers: bool = False,
 ) -> duckdb.DuckDBPyRelation:
     """Most important first. `control` holds each customer back with that chance, decided by their id and `seed`."""
     tables = {table for (table,) in connection.sql("SHOW TABLES").fetchall()}
-    if "customer_segments" not in tables:
-        raise InputError("These results have no customers: the project needs [transactions] or [subscriptions].")
-    buying = "customer_scores" in tables
+    buying = "customer_scores" in tables and not subscribers
+    if not buying and "subscription_scores" not in tables:
+        raise InputError(f"These results have no {'subscribers' if subscribers else 'customers'} to list.")
     values: dict[str, object] = {}
     if ready := READY.get(_key(name)):
         condition, orders = ready

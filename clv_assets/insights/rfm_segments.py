@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-QUIET_DAYS, LOST_DAYS = 35, 180
+QUIET_DAYS, LOST_DAYS, AWAY_DAYS = 35, 180, 365
 # Best first.
 SEGMENTS = {
     "Champions": "Bought lately, buy often and spend most",
@@ -57,9 +57,18 @@ def buyer_segments(customers: pd.DataFrame, sample: pd.DataFrame) -> pd.DataFram
         scores["monetary_score"] = fifths(customers["net_revenue"], sample["net_revenue"])
     # One large order does not make a loyal customer, and two small ones do not make a new one.
     worth = np.where(once, 1, np.maximum((frequency + scores.get("monetary_score", frequency)) // 2, 2))
-    # Somebody is least recent even where all shop weekly, but it takes real time to be quiet or lost.
-    least_row = np.select([customers["idle_days"] < QUIET_DAYS, customers["idle_days"] < LOST_DAYS], [3, 2], 1)
-    return scores.assign(rfm_segment=GRID[np.maximum(recency, least_row) - 1, worth - 1])
+    # Ranks are relative. It takes real time to be quiet or lost, and nobody who has been away for years is recent.
+    idle = customers["idle_days"]
+    least_row = np.select([idle < QUIET_DAYS, idle < LOST_DAYS], [3, 2], 1)
+    highest_row = np.where(idle > max(AWAY_DAYS, 2 * typical_gap_days(sample)), 2, 5)
+    return scores.assign(rfm_segment=GRID[recency.clip(least_row, highest_row) - 1, worth - 1])
+
+
+def typical_gap_days(customers: pd.DataFrame) -> float:
+    """The median repeat buyer's mean time between purchases."""
+    repeat = customers[customers["purchases"] > 1]
+    gaps = (repeat["age_days"] - repeat["idle_days"]) / (repeat["purchases"] - 1)
+    return float(gaps.median()) if len(gaps) else 0.0
 
 
 def subscriber_segments(customers: pd.DataFrame, sample: pd.DataFrame) -> pd.DataFrame:

@@ -47,9 +47,9 @@ def moves(buyers: Buyers, then: pd.DataFrame, today: Table, customers: Table) ->
     """From the segments on the date of the snapshot `then`, cut by that date's own fifths, to today's."""
     since = then["observation_end"].iloc[0].date()
     earlier = buyers.on(since).map(lambda batch: buyer_segments(batch, then).assign(customer_id=batch["customer_id"]))
-    value = "clv" if "clv" in customers.columns else "NULL::DOUBLE AS clv"
-    clv = Query(f"SELECT customer_id, {value} FROM customers", customers=customers)
-    tables = {"today": today, "earlier": earlier, "clv": clv}
+    money = "clv, net_revenue" if "clv" in customers.columns else "NULL::DOUBLE AS clv, NULL::DOUBLE AS net_revenue"
+    worth = Query(f"SELECT customer_id, {money} FROM customers", customers=customers)
+    tables = {"today": today, "earlier": earlier, "worth": worth}
     return Query(SQL / "segment_moves.sql", **tables, since=since, newcomers=NEWCOMERS).df()
 
 

@@ -46,6 +46,7 @@ TABLES = (
             "to_segment": text("The segment today."),
             "since": day("The earlier date."),
             "customers": integer("How many made this move."),
+            "net_revenue": number("Their revenue to date.", optional=True),
             "clv": number("Their CLV today.", optional=True),
         },
     ),

@@ -12,7 +12,7 @@ from clv_assets.core.privacy import mask_emails
 from clv_assets.core.sections import BLUE, COLOURS, GREY, INK, RED
 
 HEIGHT, PANEL_HEIGHT, ROW_HEIGHT = 340, 210, 28
-SEQUENTIAL = [[0, "#f4f8fb"], [0.5, "#6fb0d9"], [1, "#0a4a7a"]]
+SEQUENTIAL = [[0, "#f4f8fb"], [0.5, "#86bfe2"], [1, "#0a4a7a"]]
 DIVERGING = [[0, RED], [0.5, "#f7f7f7"], [1, BLUE]]
 FONT = '-apple-system, BlinkMacSystemFont, "Segoe UI", Roboto, "Liberation Sans", Arial, sans-serif'
 _AXIS = {
@@ -25,7 +25,7 @@ _AXIS = {
     "ticklabelstandoff": 4,
     "separatethousands": True,
 }
-_COLOUR_BAR = {"thickness": 10, "outlinewidth": 0, "title": {"side": "right"}}
+_COLOUR_BAR = {"thickness": 10, "outlinewidth": 0, "title": {"side": "right", "font": {"size": 12.5}}}
 THEME = {
     "layout": {
         "autotypenumbers": "strict",  # An id such as 007 is a name, not a place on a scale.
@@ -35,7 +35,14 @@ THEME = {
         "colorscale": {"sequential": SEQUENTIAL, "sequentialminus": SEQUENTIAL, "diverging": DIVERGING},
         "font": {"family": FONT, "size": 12.5, "color": "#3c4955"},
         "hoverlabel": {"bgcolor": "#fff", "font": {"color": INK}, "namelength": -1},
-        "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom", "traceorder": "normal"},
+        "legend": {
+            "orientation": "h",
+            "xref": "container",
+            "x": 0,
+            "y": 1.02,
+            "yanchor": "bottom",
+            "traceorder": "normal",
+        },
         "margin": {"l": 8, "r": 16, "t": 12, "b": 8},
         "shapedefaults": {"line": {"color": GREY, "width": 1.5}},
         "xaxis": _AXIS,
@@ -56,14 +63,17 @@ def figure_data(figure: Figure, height: int = HEIGHT) -> dict[str, Any]:
     drawn = json.loads(figure.to_json())
     layout, traces = drawn["layout"], drawn["data"]
     layout.pop("template", None)
-    rows = {str(row) for trace in traces if trace.get("orientation") == "h" for row in _listed(trace.get("y"))}
-    layout.setdefault("height", max(ROW_HEIGHT * len(rows) + 90, 170) if rows else height)
-    if not rows:
-        layout.setdefault("xaxis", {}).setdefault("showgrid", False)
-    for trace in traces:
-        if trace["type"] == "heatmap":
-            layout.setdefault("yaxis", {}).setdefault("showgrid", False)
-            trace.setdefault("colorscale", DIVERGING if "zmid" in trace else SEQUENTIAL)
+    bars = {str(row) for trace in traces if trace.get("orientation") == "h" for row in _listed(trace.get("y"))}
+    if bars:
+        height = max(ROW_HEIGHT * len(bars) + 90, 170)
+    else:
+        layout["xaxis"] = {"showgrid": False} | layout.get("xaxis", {})
+    for cells in (trace for trace in traces if trace["type"] == "heatmap"):
+        layout |= {axis: {"showgrid": False, "zeroline": False} | layout.get(axis, {}) for axis in ("xaxis", "yaxis")}
+        cells.setdefault("colorscale", DIVERGING if "zmid" in cells else SEQUENTIAL)
+        if rows := len(_listed(cells.get("y"))):
+            height = min(40 * rows + 110, height + 60)
+    layout.setdefault("height", height)
     return _as_text({"data": traces, "layout": layout}, "", defaultdict(dict))
 
 

@@ -30,12 +30,17 @@ def shown_columns(grid: Grid, money: Callable[[float], str]) -> list[ShownColumn
         kind = grid.formats.get(str(name), ("count" if types.is_integer_dtype(values) else "number") * is_number)
         write = _writer(kind, values.dropna().astype(float).abs(), money) if kind else _text
         cells = ["–" if pd.isna(value) else write(value) for value in values]
-        style = "number" if kind else "long" if any(len(cell) > SHORT_CELL for cell in cells) else "short"
-        if style == "long" and columns and len(grid.rows.columns) > 3:
-            style += " aside"  # On a phone it goes under the row, to leave room for the numbers.
+        style = "number" if kind else _text_style(cells, can_go_aside=bool(columns) and len(grid.rows.columns) > 3)
         heading = str(name).replace("_", " ")
         columns.append(ShownColumn(heading[:1].upper() + heading[1:], style, cells))
     return columns
+
+
+def _text_style(cells: list[str], can_go_aside: bool) -> str:
+    """On a phone, words may wrap but ids and dates may not, and prose goes under its row to leave numbers room."""
+    if any(len(cell) > SHORT_CELL for cell in cells):
+        return "long aside" if can_go_aside else "long"
+    return "short words" if any(" " in cell for cell in cells) else "short"
 
 
 def _writer(kind: str, sizes: pd.Series, money: Callable[[float], str]) -> Callable[[Any], str]:

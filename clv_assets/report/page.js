@@ -19,14 +19,22 @@ function fit({ data, layout }, width) {
   layout.template = structuredClone(theme);
   if (narrow) layout.template.layout.font.size = 11;
 
+  const names = (values) => [...new Set(values)].filter((value) => typeof value === "string");
+  const along = (axis) => data.flatMap((trace) => (Array.isArray(trace[axis]) ? trace[axis] : []));
   const ticks = layout.yaxis?.ticktext;
-  const values = ticks ?? data.flatMap((trace) => (Array.isArray(trace.y) ? trace.y : []));
-  const rows = [...new Set(values)].filter((row) => typeof row === "string");
+  const rows = names(ticks ?? along("y")), columns = names(along("x"));
   const labels = Object.fromEntries(rows.map((row) => [row, wrap(row, narrow ? width / 16 : 50)]));
   const lines = Math.max(0, ...Object.values(labels).map((label) => label.split("<br>").length));
   if (lines > 1) layout.height = Math.max(layout.height, rows.length * (14 * lines + 2) + 60);
   layout.yaxis = { labelalias: labels, ...layout.yaxis };
   if (ticks) layout.yaxis.ticktext = ticks.map((tick) => labels[tick] ?? tick);
+
+  // Names across the bottom stand upright if they fit, a word a line. If not, Plotly slants them.
+  const letters = (width - (rows.length ? 160 : 70)) / columns.length / 6.3;
+  if (columns.length && columns.every((name) => name.split(" ").every((word) => word.length <= letters))) {
+    const labelalias = Object.fromEntries(columns.map((name) => [name, wrap(name, letters)]));
+    layout.xaxis = { labelalias, ...layout.xaxis };
+  }
 
   for (const [name, axis] of Object.entries(layout)) {
     if (!/^[xy]axis/.test(name) || !axis.title?.text) continue;

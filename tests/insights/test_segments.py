@@ -9,9 +9,8 @@ from clv_assets.insights.rfm_segments import GRID, SEGMENTS, buyer_segments, fif
 def buyers(count=1000, seed=0):
     rng = np.random.default_rng(seed)
     purchases = np.where(rng.random(count) < 0.6, 1, rng.integers(2, 30, count))
-    return pd.DataFrame(
-        {"idle_days": rng.integers(0, 700, count), "purchases": purchases, "net_revenue": purchases * 20.0}
-    )
+    table = pd.DataFrame({"idle_days": rng.integers(0, 700, count), "purchases": purchases})
+    return table.assign(net_revenue=purchases * 20.0, age_days=table["idle_days"] + 30 * (purchases - 1))
 
 
 def planted(centres, each=150, seed=0):
@@ -35,7 +34,7 @@ def test_tied_customers_get_one_score_in_any_row_order():
 
 
 def test_a_base_in_which_all_are_equal_is_neither_champions_nor_lost():
-    table = pd.DataFrame({"idle_days": 3, "purchases": 6, "net_revenue": 60.0}, range(50))
+    table = pd.DataFrame({"idle_days": 3, "age_days": 90, "purchases": 6, "net_revenue": 60.0}, range(50))
     assert set(buyer_segments(table, table)["rfm_segment"]) == {"Need attention"}
 
 
@@ -51,6 +50,12 @@ def test_textbook_customers_land_in_their_segments(idle_days, purchases, net_rev
 def test_nobody_is_lost_where_everybody_bought_this_month():
     table = buyers().assign(idle_days=np.arange(1000) % 30)
     assert not {"Lost", "Hibernating", "At risk", "Cannot lose"} & set(buyer_segments(table, table)["rfm_segment"])
+
+
+def test_nobody_is_a_champion_where_nobody_has_bought_for_a_year():
+    table = buyers()
+    table[["idle_days", "age_days"]] += 400
+    assert set(buyer_segments(table, table)["rfm_segment"]) <= {"Lost", "Hibernating", "At risk", "Cannot lose"}
 
 
 def test_every_segment_of_the_grid_is_described():

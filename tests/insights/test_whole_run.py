@@ -157,3 +157,21 @@ def test_a_mistaken_export_says_what_to_do(out, arguments, message, tmp_path, mo
     monkeypatch.chdir(tmp_path)
     assert message in clv("export", *arguments, "--out", out, status=2)
     assert not list(tmp_path.iterdir())
+
+
+def test_dated_subscribers_are_segmented_scored_and_listed(tmp_path):
+    rng = np.random.default_rng(0)
+    plan, start = rng.choice(["monthly", "yearly"], 1500), np.datetime64("2021-01-01") + rng.integers(0, 900, 1500)
+    end = pd.Series(start + 1 + rng.exponential(np.where(plan == "monthly", 250, 1500)).astype(int))
+    rows = {"customer_id": np.arange(1500), "start_date": start, "end_date": end.where(end < "2023-07-01")}
+    pd.DataFrame(rows | {"plan": plan, "monthly_revenue": rng.choice([9, 19], 1500)}).to_csv(
+        tmp_path / "s.csv", index=False
+    )
+    (tmp_path / "club.toml").write_text('as_of = 2023-07-01\n[subscriptions]\npath = "s.csv"')
+    clv("run", tmp_path / "club.toml", "--out", out := tmp_path / "out")
+    assert query(out, "SELECT driver FROM retention_drivers WHERE rank = 1 AND is_clear")["driver"][0] == "plan"
+    assert query(out, "FROM engagement_backtest")["auc"].mean() > 0.65
+    left = exported(out, tmp_path, "win-back")
+    assert len(left) == (end < "2023-07-01").sum()
+    assert set(left["rfm_segment"]) == {"Lost"}
+    assert "Chance of leaving" in clv("customer", exported(out, tmp_path, "at-risk")["customer_id"][0], "--out", out)

@@ -24,14 +24,14 @@ def blocks(results: Results) -> Iterator[Block]:
     table = _summary(results, "rfm_segment", buying)
     table = table.loc[[name for name in meanings if name in table.index]]
     yield _shares(table if buying else table.drop("Lost", errors="ignore"), "customers" if buying else "subscribers")
-    rows = table.rename_axis("segment").reset_index()
+    rows = table.drop(columns="mean_CLV", errors="ignore").rename_axis("segment").reset_index()
     rows.insert(1, "who_they_are", rows["segment"].map(meanings))
     caption = "Each is a list: for instance `clv export champions --to champions.csv`."
-    yield Grid("The segments, from the best to the lost", rows, FORMATS, caption)
+    yield Grid(f'The largest segment is "{table["customers"].idxmax()}"', rows, FORMATS, caption)
     if results.has("segment_moves"):
         moves = results.df("FROM segment_moves")
         yield _customer_moves(moves)
-        if moves["clv"].sum() > 0:
+        if moves["net_revenue"].sum() > 0:
             yield _value_moves(moves, results)
     if results.has("cluster_choice"):
         yield _clusters(results, buying)
@@ -51,7 +51,7 @@ def _summary(results: Results, group: str, buying: bool, condition: str = "true"
 def _shares(table: pd.DataFrame, who: str) -> Chart:
     people = table["customers"] / table["customers"].sum()
     bars = [row_bars(table.index, people, ".0%", name=f"Share of {who}", marker_color=GREY)]
-    title = f'The largest segment is "{people.idxmax()}", with {people.max():.0%} of {who}'
+    title = f"{people.get('Champions', 0):.0%} of {who} are champions"
     if "total_CLV" in table and table["total_CLV"].sum() > 0:
         value = table["total_CLV"] / table["total_CLV"].sum()
         bars.append(row_bars(table.index, value, ".0%", name="Share of lifetime value", marker_color=BLUE))
@@ -85,11 +85,12 @@ def _customer_moves(moves: pd.DataFrame) -> Chart:
 
 
 def _value_moves(moves: pd.DataFrame, results: Results) -> Chart:
+    """By what they have spent: today's CLV has already written off those who went quiet."""
     slipped = moves["to_segment"].isin(SLIPPED) & ~moves["from_segment"].isin([*SLIPPED, NEWCOMERS])
     returned = moves["from_segment"].isin(SLIPPED) & ~moves["to_segment"].isin(SLIPPED)
     moves = moves.assign(change=np.select([slipped, returned], ["Went quiet", "Came back"], "Other moves"))
     moves.loc[moves["from_segment"] == moves["to_segment"], "change"] = "Stayed in the segment"
-    value = moves.pivot_table("clv", "from_segment", "change", "sum", fill_value=0)
+    value = moves.pivot_table("net_revenue", "from_segment", "change", "sum", fill_value=0)
     value = value.loc[[it for it in [*SEGMENTS, NEWCOMERS] if it in value.index]]
     colours = {"Stayed in the segment": GREY, "Other moves": SKY, "Came back": BLUE, "Went quiet": RED}
     bars = [
@@ -97,11 +98,13 @@ def _value_moves(moves: pd.DataFrame, results: Results) -> Chart:
         for change, colour in colours.items()
         if change in value
     ]
-    lost, won = (results.money(moves["clv"][rows].sum()) for rows in (slipped, returned))
-    figure = top_down(bars, in_currency("Lifetime value today", results.currency), barmode="stack")
+    lost, won = (results.money(moves["net_revenue"][rows].sum()) for rows in (slipped, returned))
+    figure = top_down(bars, in_currency("Revenue to date", results.currency), barmode="stack")
     figure.update_layout(yaxis_title="Segment then")
     caption = f"The quiet segments are {', '.join(SLIPPED[:-1])} and {SLIPPED[-1]}."
-    return Chart(f"Customers now worth {lost} went quiet, and others worth {won} came back", figure, caption)
+    return Chart(
+        f"Customers who have spent {lost} went quiet, and others who have spent {won} came back", figure, caption
+    )
 
 
 def _clusters(results: Results, buying: bool) -> Grid:
