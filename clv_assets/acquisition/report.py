@@ -86,7 +86,12 @@ def _value(results: Results) -> list[Block]:
             "Value is seen only for those who converted, who are not like the rest. Heckman's two steps "
             f"allow for that. {finding}"
         ),
-        Grid(f"Effects on {results.project.prospects.value}", rows, dict.fromkeys(columns, "number")),
+        Grid(
+            f"Effects on {results.project.prospects.value}",
+            rows,
+            dict.fromkeys(columns, "number"),
+            "A level is set against the one that is not listed.",
+        ),
     ]
 
 

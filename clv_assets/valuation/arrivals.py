@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 
+from clv_assets.valuation.panel import Panel
 from clv_assets.valuation.trend import project_counts
 
 SETTLED = 0.9  # cohorts are true once the log reaches back far enough to recognise this share of returning customers
@@ -33,21 +34,20 @@ def known_arrivals(joined: np.ndarray, months: int) -> Arrivals:
     return Arrivals(new.expected, np.zeros(months), new.log_covariance)
 
 
-def forecast_arrivals(first_seen: np.ndarray, returns: np.ndarray, opening: float, months: int) -> Arrivals:
-    """`returns[m, g]` counts the customers who bought in month m, and last before that g months earlier.
-
-    `opening` is the share of month 0 that the log covers.
-    """
-    past = len(first_seen)
+def forecast_arrivals(panel: Panel, season: np.ndarray, months: int) -> Arrivals:
+    """`season` is that of all purchases, from the log's first month on."""
+    first_seen, returns, past, whole = panel.first_seen, panel.returns, len(panel), panel.first_whole_month
     if _is_closed(first_seen, returns.sum(axis=1)):
         return Arrivals.steady(0.0, months)
 
-    whole = int(opening < 0.9 and past > 1)  # the first month that is complete, or nearly
-    recognised = _share_recognised(returns, whole, np.arange(past + months) - 1 + opening)
+    recognised = _share_recognised(returns, whole, np.arange(past + months) - 1 + panel.opening)
     returning = returns.sum(axis=1) / recognised[:past]
-    returning[: whole + 1] = returning[min(whole + 1, past - 1)]  # too little lies behind these months to say
+    second = min(whole + 1, past - 1)  # too little lies behind the months before it to say
+    returning[:second] = returning[second] * season[:second] / season[second]
     unrecognised = np.maximum(returning - returns.sum(axis=1), 0)
-    older = _share_that_predates_log(first_seen[whole:][:12], unrecognised[whole:][:12])
+    early = slice(whole, min(whole + 12, past))
+    older = _share_that_predates_log(first_seen[early] / season[early], unrecognised[early] / season[early])
+    older *= not _opens_like_any_cohort(panel, season)
     past_unseen = np.minimum(older * unrecognised, 0.9 * first_seen)
 
     new = project_counts((first_seen - past_unseen)[whole:], months, (0.25 * past_unseen[whole:]) ** 2)
@@ -103,3 +103,20 @@ def _share_that_predates_log(first_seen: np.ndarray, unrecognised: np.ndarray) -
 
     share = float(min(np.linspace(0, 1, 11), key=misfit))
     return share if share > 0.15 else 0.0  # a surplus so slight is chance
+
+
+def _opens_like_any_cohort(panel: Panel, season: np.ndarray) -> bool:
+    """Whether the first month's surplus is only a busy month.
+
+    The first month of a running business catches its regulars, who buy again far more than later cohorts do.
+    """
+    first, span = panel.first_whole_month, min(3, len(panel) // 3)
+    later = [cohort for cohort in range(max(first + 1, len(panel) // 3), len(panel) - span) if panel.first_seen[cohort]]
+    if not (span and later) or panel.first_seen[first] > 3 * panel.first_seen[later].mean():
+        return False
+
+    def rate(cohorts: list[int]) -> float:
+        months = np.add.outer(cohorts, np.arange(1, span + 1))
+        return panel.returned[np.c_[cohorts], months].sum() / (panel.first_seen[cohorts] @ season[months].sum(axis=1))
+
+    return bool(panel.first_seen[first]) and rate([first]) < 1.2 * rate(later)

@@ -15,7 +15,7 @@ from clv_assets.core.shared_tables import notes
 from clv_assets.core.sql import Query, Table
 from clv_assets.core.store import Outputs
 from clv_assets.valuation import channels, cohorts, customers, deals, equity, firm, future, report, revenue
-from clv_assets.valuation.panel import SQL, calendar_panel
+from clv_assets.valuation.panel import calendar_panel
 from clv_assets.valuation.requirements import check_settings
 from clv_assets.valuation.tables import TABLES
 from clv_assets.valuation.upstream import Upstream, typed
@@ -86,7 +86,7 @@ def _assets(project: Project) -> list[dg.AssetsDefinition]:
             return revenue.backtest(panel, backtests.df("backtest_totals"))
         return {}
 
-    @asset()
+    @asset("customer_segments")
     def customer_equity(
         customer_values: Table, new_customers: Outputs, channel_value: Outputs, revenue_forecast: Outputs, **inputs: Any
     ) -> Returned:
@@ -110,8 +110,7 @@ def _assets(project: Project) -> list[dg.AssetsDefinition]:
     @asset()
     def retention_targets(customer_values: Table) -> Query:
         """Customers by value at risk and, for a retention offer, whether each is worth contacting."""
-        offer = project.retention_offer.model_dump() if project.retention_offer else {"cost": None, "save_rate": None}
-        return Query(SQL / "retention_targets.sql", customer_values=customer_values, margin=terms.margin, **offer)
+        return customers.retention_targets(customer_values, project)
 
     always = new_customers, customer_values, cohort_value, historical_clv, channel_value, revenue_forecast
     asked_for = (

@@ -2,6 +2,7 @@
 
 from datetime import date
 
+from clv_assets.core.project import Project
 from clv_assets.core.sql import Query, RowQuery, Table, quoted
 from clv_assets.valuation.panel import SQL
 from clv_assets.valuation.upstream import BUYERS, SUBSCRIBERS, Upstream, stacked, typed
@@ -14,7 +15,7 @@ def customer_values(upstream: Upstream, new_since: date | None) -> Query:
     """A customer's channel is that in [customers], else that of their subscription, else that of their first order."""
     facts: list[Query] = []
     channels = [typed(upstream.table("customers"), customer_id="VARCHAR", channel="VARCHAR")]
-    if subscribers := upstream.subscribers:
+    if subscribers := upstream.subscribers():
         tables = {"subscribers": subscribers, "subscription_scores": upstream.table("subscription_scores")}
         facts.append(Query(SQL / "subscriber_facts.sql", as_of=upstream.subscribers_as_of, **tables))
         channels.append(subscribers)
@@ -53,3 +54,8 @@ def first_order_levels(lines: Table, rfm: Table, column: str) -> Query:
     shown = Query(f"SELECT customer_id, day, amount, {quoted(column)} AS shown FROM lines", lines=lines)
     dimension = f"first_order_{column}" if column in ("all", "cohort", "channel") else column
     return Query(SQL / "first_orders.sql", lines=shown, rfm=rfm, dimension=dimension)
+
+
+def retention_targets(customer_values: Table, project: Project) -> Query:
+    offer = project.retention_offer.model_dump() if project.retention_offer else {"cost": None, "save_rate": None}
+    return Query(SQL / "retention_targets.sql", customer_values=customer_values, margin=project.value.margin, **offer)

@@ -38,7 +38,7 @@ def future_tables(upstream: Upstream, project: Project) -> dict[str, pd.DataFram
         add(BUYERS, intake := buyer_intake(panel, months), history.has_amounts)
         parts["new_customer_history"].append(_first_seen(panel, intake))
         parts["notes"].append(_about_buyers(history, panel, intake))
-    if subscribers := upstream.subscribers:
+    if subscribers := upstream.subscribers("spells"):
         forecast = upstream.assets["subscription_scores"].df("subscription_forecast").sort_values("month_number")
         revenue = forecast.reindex(columns=["new_subscriber_revenue"]).iloc[:months, 0]
         starts = Query(SQL / "subscriber_starts.sql", subscribers=subscribers).df()

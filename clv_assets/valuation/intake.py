@@ -66,8 +66,8 @@ class Intake:
 
 
 def buyer_intake(panel: Panel, months: int) -> Intake:
-    arrivals = forecast_arrivals(panel.first_seen, panel.returns, panel.opening, months)
     season = _season(panel, months)
+    arrivals = forecast_arrivals(panel, season, months)
     customer = learn_new_customer(panel, arrivals.first_true_cohort, season, months)
     first, repeats = np.eye(months), customer.repeats_by_age()
     repeats_each = _by_joining(customer.repeats_by_calendar()) * season[len(panel) :]

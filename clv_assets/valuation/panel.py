@@ -37,6 +37,11 @@ class Panel:
         return len(self.first_seen)
 
     @property
+    def first_whole_month(self) -> int:
+        """Whole, or nearly so."""
+        return int(self.opening < 0.9 and len(self) > 1)
+
+    @property
     def revenue(self) -> np.ndarray:
         return np.diag(self.first_sales) + self.repeat_sales + self.refunds
 

@@ -64,7 +64,7 @@ def whole_business(existing: list[pd.DataFrame], new: pd.DataFrame) -> pd.DataFr
 def backtest(panel: Panel, existing: pd.DataFrame) -> dict[str, pd.DataFrame]:
     """Adds the new customers that would have been forecast to each row of `existing`, the table backtest_totals."""
     revenue, rows = panel.revenue, []
-    monthly, whole = revenue.sum(axis=0), int(panel.opening < 0.9)
+    monthly, whole = revenue.sum(axis=0), panel.first_whole_month
     existing = existing.sort_values(["observation_end", "horizon_months"], ignore_index=True)
     for day, horizons in existing.groupby("observation_end")["horizon_months"]:
         now = panel.starts.get_loc(day)

@@ -29,9 +29,9 @@ class Upstream:
         purchases = self.table("purchases")
         return History.of(self.assets["purchases"]) if purchases is not None and len(purchases) else None
 
-    @property
-    def subscribers(self) -> Query | None:
-        if (table := self.table("subscribers")) is None:
+    def subscribers(self, name: str = "subscribers") -> Query | None:
+        """Each one's latest stay or, as `spells`, every stay."""
+        if (table := self.table("subscribers", name)) is None:
             return None
         types = {"customer_id": "VARCHAR", "tenure_months": "DOUBLE", "churned": "BOOLEAN", "monthly_revenue": "DOUBLE"}
         return typed(table, **types, start_date="DATE", start_known="BOOLEAN", entry_months="DOUBLE", channel="VARCHAR")

@@ -1,5 +1,7 @@
 """What cohorts have been worth, and the textbook formula."""
 
+import math
+
 import pandas as pd
 import plotly.graph_objects as go
 
@@ -29,7 +31,9 @@ def blocks(results: Results) -> list[Block]:
 def _values(results: Results, rows: pd.DataFrame, dimension: str, person: str) -> list[Block]:
     if rows["level"].nunique() < (1 if dimension == "cohort" else 2):
         return []
+    dimension = dimension.replace("_", " ")
     table = rows[rows["days"] == 90].set_index("level")[["customers", "is_new", "second_order_rate"]]
+    table["std_error"] = rows[rows["days"] == 365].set_index("level")["std_error"]
     table = table.join(
         rows.pivot(index="level", columns="days", values="forecast_revenue").rename(columns=str)
     ).reset_index()
@@ -40,8 +44,12 @@ def _values(results: Results, rows: pd.DataFrame, dimension: str, person: str) -
         mean = new["365"] @ new["customers"] / new["customers"].sum()
         title = f"A {person} of the latest cohorts brings {results.money(mean)} in their first year"
     elif len(new):
-        best = new.loc[new["365"].idxmax()]
-        title = f"By {dimension}, {best['level']} leads with {results.money(best['365'])} in the first year"
+        low, high = (new.loc[place] for place in (new["365"].idxmin(), new["365"].idxmax()))
+        title = f"First-year revenue does not clearly differ by {dimension}"
+        # The two ends of several groups lie further apart by chance than any given pair.
+        if high["365"] - low["365"] > 3 * math.hypot(high["std_error"], low["std_error"]):
+            ends = (f"{results.money(it['365'])} for {it['level']}" for it in (low, high))
+            title = f"By {dimension}, first-year revenue runs from {' to '.join(ends)}"
     columns = {"level": (dimension[0].upper() + dimension[1:], ""), "customers": (f"{person.title()}s", "count")}
     columns |= {str(days): (f"{days} days", "money") for days in (30, 90, 180, 365)}
     columns["second_order_rate"] = (f"{'Bought again' if person == 'buyer' else 'Renewed'} in 90 days", "percent")

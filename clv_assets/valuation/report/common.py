@@ -12,7 +12,7 @@ PEOPLE = {BUYERS: "buyer", SUBSCRIBERS: "subscriber"}
 
 def basis(results: Results) -> str:
     """What the values are made of."""
-    return "profit" if results.project.value.margin else "revenue"
+    return "margin" if results.project.value.margin else "revenue"
 
 
 def grid(title: str, rows: pd.DataFrame, columns: dict[str, tuple[str, str]], caption: str = "") -> Grid:

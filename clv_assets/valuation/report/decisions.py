@@ -68,7 +68,9 @@ def _deals(results: Results) -> Block:
         columns |= {"value": ("Revenue", "money")} | BREAK_EVEN
         return grid("Without a margin, each deal shows the margin that it needs", deals, columns, caption)
     columns |= {"npv": ("NPV", "money"), "roi": ("ROI", "percent"), **PAYBACK}
-    columns["break_even_conversion"] = ("Break-even conversion", "percent")
+    columns["break_even_conversion"] = ("Break-even conversion", "")
+    # Conversion rates are often far below the one percent that a table's format would show.
+    deals["break_even_conversion"] = deals["break_even_conversion"].map(lambda it: f"{100 * it:.3g}%", "ignore")
     title = (
         f"Deals that pay within {results.project.value.horizon_months} months: "
         f"{(deals['npv'] > 0).sum()} of {len(deals)}"

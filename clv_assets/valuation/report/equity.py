@@ -63,7 +63,7 @@ def _firm(results: Results) -> pd.Series:
 def _terms(results: Results) -> str:
     terms = results.project.value
     said = (
-        f"This is the {basis(results)} of the next {terms.horizon_months} months, discounted at "
+        f"This is the {basis(results)} from the next {terms.horizon_months} months, discounted at "
         f"{terms.annual_discount_rate:.1%} a year."
     )
     if not results.value("SELECT customers FROM customer_equity WHERE component = 'future'"):
