@@ -2,7 +2,7 @@
 
     python benchmarks/revenue_forecast.py PROJECT_OR_RESULTS...
 
-A project file or a transactions file is run first. A folder of results is read as it is. A ratio below 1 beats the rule.
+A project or transactions file is run first. A folder of results is read as it is. A ratio below 1 beats the rule.
 """
 
 import argparse

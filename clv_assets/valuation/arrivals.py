@@ -8,6 +8,7 @@ import numpy as np
 from clv_assets.valuation.panel import Panel
 from clv_assets.valuation.trend import project_counts
 
+FEWEST_MONTHS = 3  # in less, nothing tells a new customer from an old one
 SETTLED = 0.9  # cohorts are true once the log reaches back far enough to recognise this share of returning customers
 UNSEEN_GAP_MONTHS = 36  # how far before the log an older customer's last purchase may lie
 GROWTH_PENALTY = (0.15 / 0.05) ** 2  # monthly counts stray by some 15%, and grow by some 5%
@@ -37,12 +38,12 @@ def known_arrivals(joined: np.ndarray, months: int) -> Arrivals:
 def forecast_arrivals(panel: Panel, season: np.ndarray, months: int) -> Arrivals:
     """`season` is that of all purchases, from the log's first month on."""
     first_seen, returns, past, whole = panel.first_seen, panel.returns, len(panel), panel.first_whole_month
-    if _is_closed(first_seen, returns.sum(axis=1)):
+    if past < FEWEST_MONTHS or _is_closed(first_seen, returns.sum(axis=1)):
         return Arrivals.steady(0.0, months)
 
     recognised = _share_recognised(returns, whole, np.arange(past + months) - 1 + panel.opening)
     returning = returns.sum(axis=1) / recognised[:past]
-    second = min(whole + 1, past - 1)  # too little lies behind the months before it to say
+    second = whole + 1  # too little lies behind the months before it to say
     returning[:second] = returning[second] * season[:second] / season[second]
     unrecognised = np.maximum(returning - returns.sum(axis=1), 0)
     early = slice(whole, min(whole + 12, past))
@@ -52,8 +53,8 @@ def forecast_arrivals(panel: Panel, season: np.ndarray, months: int) -> Arrivals
 
     new = project_counts((first_seen - past_unseen)[whole:], months, (0.25 * past_unseen[whole:]) ** 2)
     unseen = older * returning[-12:].mean() * (1 - recognised[past:])
-    unsettled = max(np.count_nonzero(older * (1 - recognised[:past]) > 1 - SETTLED), whole + 1) if older else 0
-    first_true = min(int(unsettled), past // 2)
+    unsettled = int(np.sum(older * (1 - recognised[:past]) > 1 - SETTLED))
+    first_true = min(max(unsettled, whole + 1), past // 2) if older else 0
     return Arrivals(new.expected, unseen, new.log_covariance, first_true, past_unseen)
 
 

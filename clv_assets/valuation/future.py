@@ -11,6 +11,7 @@ from clv_assets.core.shared_tables import notes
 from clv_assets.core.sql import Query
 from clv_assets.core.store import Outputs
 from clv_assets.purchases.history import History
+from clv_assets.valuation.arrivals import FEWEST_MONTHS
 from clv_assets.valuation.intake import Intake, buyer_intake, subscriber_intake
 from clv_assets.valuation.panel import SQL, Panel, read_panel
 from clv_assets.valuation.trend import MONTHS_TO_SEE_GROWTH
@@ -74,6 +75,9 @@ def _first_seen(panel: Panel, intake: Intake) -> pd.DataFrame:
 
 
 def _about_buyers(history: History, panel: Panel, intake: Intake) -> pd.DataFrame:
+    if len(panel) < FEWEST_MONTHS:
+        why = f"it takes {FEWEST_MONTHS} months of orders to tell new customers from older ones"
+        return notes("valuation", [f"Equity and total revenue leave out the customers to come: {why}."], "warning")
     said = []
     if not intake.first_seen.any():
         said.append("First purchases have stopped: the log follows one cohort, so there are no customers to come.")

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 from functools import cache
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -48,7 +48,7 @@ class Panel:
     def before(self, month: int) -> Self:
         """What was known when that month began."""
         arrays = {name: it for name, it in vars(self).items() if isinstance(it, np.ndarray)}
-        cut = {name: it[(slice(month),) * it.ndim] for name, it in arrays.items()}
+        cut: dict[str, Any] = {name: it[(slice(month),) * it.ndim] for name, it in arrays.items()}
         return replace(self, starts=self.starts[: month + 1], **cut)
 
     def rfm(self, first_cohort: int) -> pd.DataFrame:

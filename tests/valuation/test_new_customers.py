@@ -80,3 +80,12 @@ def test_online_retail_is_valued_by_its_true_cohorts(history_of, public_data):
     assert intake.revenue_by_age.sum() == pytest.approx(1279, rel=0.15)
     # The last year had some 1,550 first-seen customers, and the one before 4,250.
     assert intake.arrivals.new.sum() == pytest.approx(1550, rel=0.2)
+
+
+def test_a_month_of_orders_does_not_make_everyone_in_it_new(history_of, simulated_log):
+    assert intake_of(history_of(simulated_log([100] * 25, 24), "2020-02-01")).revenue(0, 12) == (0, 0, 0)
+
+
+def test_a_shop_that_opens_in_its_high_season_has_no_older_customers(history_of, simulated_log):
+    rates = 200 * (1 + 0.4 * np.cos(2 * np.pi * np.arange(12) / 12))
+    assert intake_of(history_of(simulated_log(rates), "2021-01-01")).arrivals.first_true_cohort == 0
