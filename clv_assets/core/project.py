@@ -81,7 +81,8 @@ def load_project(
 ) -> Project:
     """Read a project file, or make one for a data file that `holds` one input. Options override the file."""
     path = Path(path).absolute()
-    values = _read_toml(path) if path.suffix.lower() == ".toml" else {holds: {"path": str(path)}}
+    is_project_file = path.suffix.lower() == ".toml"
+    values: dict[str, Any] = _read_toml(path) if is_project_file else {holds: {"path": str(path)}}
     values.setdefault("name", path.stem)
     if as_of:
         values["as_of"] = as_of

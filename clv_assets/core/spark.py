@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 from uuid import uuid4
 
 import duckdb
@@ -22,7 +23,10 @@ class Spark:
 
     def __init__(self, url: str, scratch: Path) -> None:
         builder = SparkSession.builder.appName("clv-assets")
-        settings = {"spark.sql.session.timeZone": "UTC", "spark.sql.execution.arrow.maxRecordsPerBatch": BATCH_ROWS}
+        settings: dict[str, Any] = {
+            "spark.sql.session.timeZone": "UTC",
+            "spark.sql.execution.arrow.maxRecordsPerBatch": BATCH_ROWS,
+        }
         if url.startswith("sc://"):
             builder = builder.remote(url)
         else:

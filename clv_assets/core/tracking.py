@@ -125,5 +125,5 @@ def _key(name: object) -> str:
     return re.sub(r"[^\w\- ]", "_", str(name))[:250]
 
 
-def _is_finite(value: float | None) -> bool:
+def _is_finite(value: float | None) -> TypeGuard[float]:
     return value is not None and math.isfinite(value)
