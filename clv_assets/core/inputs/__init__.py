@@ -6,6 +6,15 @@ dates and numbers are written, `typed` converts them, and `screening` accounts f
 
 from clv_assets.core.inputs.reading import Field, Reading
 from clv_assets.core.inputs.sections import column_names, read_customers, read_events, read_input
-from clv_assets.core.inputs.transactions import read_transactions
+from clv_assets.core.inputs.transactions import read_transactions, recognised_columns
 
-__all__ = ["Field", "Reading", "column_names", "read_customers", "read_events", "read_input", "read_transactions"]
+__all__ = [
+    "Field",
+    "Reading",
+    "column_names",
+    "read_customers",
+    "read_events",
+    "read_input",
+    "read_transactions",
+    "recognised_columns",
+]

@@ -37,7 +37,7 @@ def choose(section: str, source: Source, fields: Sequence[Field], part: Part) ->
                 taken[it.name] = found[0]
             elif it.required:
                 raise missing(part, it.name, section)
-            if len(found) > 1 and not it.may_be_unreadable:
+            if len(found) > 1:
                 choice.notes.append(
                     f'"{found[0]}" was chosen as {it.name} over {listed(found[1:])}. Set {it.name} to change that.'
                 )
@@ -49,9 +49,8 @@ def choose(section: str, source: Source, fields: Sequence[Field], part: Part) ->
 
 def candidates(part: Part, it: Field) -> list[str]:
     """The columns with one of the field's usual names, best first. A unit, as in "Total (EUR)", may follow."""
-    usual = list(
-        dict.fromkeys(map(folded, it.usual_names if it.name in it.usual_names else (it.name, *it.usual_names)))
-    )
+    # A field's own name is the best, unless the list ranks it.
+    usual = [folded(name) for name in (*([] if it.name in it.usual_names else [it.name]), *it.usual_names)]
     ranks = {}
     for column in part.schema.names:
         forms = [folded(column), folded(UNIT.sub("", column))]

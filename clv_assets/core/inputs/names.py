@@ -40,6 +40,6 @@ CATEGORY = _names("category product_category category_name product_category_name
 CHANNEL = _names("channel sales_channel")
 STATUS = _names("financial_status order_status payment_status status")
 CURRENCY = _names("currency currency_code order_currency wahrung devise moneda")
-REFUNDED = _names("refunded_amount amount_refunded")
+REFUNDED = _names("refunded_amount amount_refunded refund_amount")
 EVENT = _names("event event_type event_name type action activity")
 EVENT_DATE = _names("event_date date event_time event_timestamp timestamp occurred_at created_at datetime day time")

@@ -78,7 +78,10 @@ class Part:
 def connect_with_macros() -> duckdb.DuckDBPyConnection:
     connection = connect()
     # The files are numbered because a macro can only call those defined before it.
-    connection.execute(";".join(path.read_text(encoding="utf-8") for path in sorted((SQL / "macros").glob("*.sql"))))
+    if not connection.execute("FROM duckdb_schemas() WHERE schema_name = 'reader'").fetchall():
+        macros = [path.read_text(encoding="utf-8") for path in sorted((SQL / "macros").glob("*.sql"))]
+        connection.execute(";".join(["CREATE SCHEMA reader", "USE reader", *macros]))
+    connection.execute("USE reader")
     return connection
 
 

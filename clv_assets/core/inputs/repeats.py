@@ -28,11 +28,14 @@ def fingerprint(it: Input, part: Part) -> str:
     return f"hash({', '.join(values) or 0})"
 
 
-def overlap(lines: Table, key: list[str]) -> Table:
-    """Marks for the rows that an earlier file holds too."""
+def overlap(lines: Table, key: list[str], progress: str = "0") -> Table:
+    """Marks for the rows that another file holds too. The copy with the most `progress`, or else the first, stays."""
     amount = "amount" if "amount" in lines.columns else "NULL"
-    keyed = f"SELECT file, row_number, try_cast({amount} AS {MONEY}) AS amount, md5(to_json(row({', '.join(map(quoted, key))})))"
-    return Query(SQL / "overlap.sql", keyed=Query(f"{keyed} AS _key FROM lines", lines=lines)).table()
+    keyed = f"""
+        SELECT file, row_number, try_cast({amount} AS {MONEY}) AS amount, {progress} AS _progress,
+            md5(to_json(row({", ".join(map(quoted, key))}))) AS _key
+        FROM lines"""
+    return Query(SQL / "overlap.sql", keyed=Query(keyed, lines=lines)).table()
 
 
 def without(lines: Table, marks: Table | None) -> Table:

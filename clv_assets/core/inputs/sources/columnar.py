@@ -46,7 +46,7 @@ def _array(column: pd.Series) -> pa.Array:
     try:
         array = pa.array(column, from_pandas=True)
         # Arrow would move times with several offsets into the first one's zone.
-        if not (column.dtype == object and pa.types.is_timestamp(array.type) or "pandas" in str(array.type)):
+        if not ((column.dtype == object and pa.types.is_timestamp(array.type)) or "pandas" in str(array.type)):
             return array
     except (pa.ArrowException, OverflowError):
         pass  # Mixed types: read as text, like a sheet's cells.

@@ -48,9 +48,11 @@ def encoding_of(path: Path, file: str) -> str:
     from charset_normalizer import from_bytes
 
     whole_characters = sample + b"\0" * (len(sample) % 2)
-    if match := from_bytes(whole_characters, cp_isolation=ENCODINGS, threshold=100, language_threshold=1).best():
-        return match.encoding
-    raise _not_text(file)
+    matches = from_bytes(whole_characters, cp_isolation=ENCODINGS, threshold=100, preemptive_behaviour=False)
+    if not matches:
+        raise _not_text(file)
+    # Its ranking is made for prose. UTF-8 is also valid Windows-1252, and almost never the other way round.
+    return min((name for match in matches for name in match.could_be_from_charset), key=ENCODINGS.index)
 
 
 def _not_text(file: str) -> InputError:

@@ -4,14 +4,14 @@ WITH named AS (
         file,
         row_number,
         CASE
-            WHEN marks.reason IS NOT NULL THEN marks.reason
             WHEN layout IS NOT NULL AND (broken IS NULL OR len(filled) > 0) THEN layout
+            WHEN marks.reason NOT LIKE 'missing_%' THEN marks.reason
             WHEN trim(broken) IN ('', '[', ']') THEN 'empty_row'
             WHEN filled[1] LIKE '# %' THEN 'note_row'
             WHEN row_number > last_row AND len(filled) = 1 AND regexp_matches(filled[1], '\pL.* | .*\pL') THEN 'note_row'
-            WHEN row_number > last_row AND NOT has_id AND fault LIKE 'missing_%' AND len(filled) > 0 THEN 'totals_row'
+            WHEN row_number > last_row AND NOT has_id AND coalesce(fault, marks.reason) LIKE 'missing_%' AND len(filled) > 0 THEN 'totals_row'
             WHEN row_number > last_row AND regexp_matches(filled[1], '(?i)^\s*(grand )?total') THEN 'totals_row'
-            ELSE fault
+            ELSE coalesce(fault, marks.reason)
         END AS reason,
         CASE WHEN marks.reason IS NOT NULL THEN marks.amount WHEN broken IS NULL THEN as_read.amount END AS amount,
         has_id OR broken IS NOT NULL AS has_id,

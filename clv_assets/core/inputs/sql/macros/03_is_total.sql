@@ -1,2 +1,2 @@
-CREATE TEMP MACRO is_total(x) AS
+CREATE MACRO is_total(x) AS
 regexp_matches(x, '(?i)^\s*((grand|sub)[ -]?)?(totals?|totale|totaal|sum|summe|gesamt|gesamtsumme)\s*(:.*|\(.*\))?\s*$')

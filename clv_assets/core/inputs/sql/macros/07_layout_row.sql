@@ -1,5 +1,5 @@
 -- Why a row is part of the file's layout and not of its data, or NULL.
-CREATE TEMP MACRO layout_row(cells, header) AS CASE
+CREATE MACRO layout_row(cells, header) AS CASE
     WHEN trimmed(replace(array_to_string(cells, ''), chr(26), '')) IS NULL THEN 'empty_row'
     WHEN list_transform(cells, lambda cell: lower(trimmed(cell))) = list_transform(header, lambda name: lower(name))
         THEN 'repeated_header'

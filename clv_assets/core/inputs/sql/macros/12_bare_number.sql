@@ -1,5 +1,5 @@
 -- Without its currency and spaces, and with any sign of a negative as a leading minus.
-CREATE TEMP MACRO bare_number(x) AS regexp_replace(
+CREATE MACRO bare_number(x) AS regexp_replace(
     regexp_replace(
         translate(x, '−–', '--'),
         '[A-Z]{0,3}\p{Sc}|\b[A-Z]{3}|[A-Z]{3}\b|kr\.?|zł|Kč|Ft|Fr\.|Rs\.?|lei|円|元|^\s*[''+]', '', 'g'

@@ -1,5 +1,5 @@
 -- Spellings that can be read in one way only.
-CREATE TEMP MACRO spelled_day(words) AS CASE
+CREATE MACRO spelled_day(words) AS CASE
     WHEN regexp_full_match(words, '\d{4}-\d\d?-\d\d?') THEN try_strptime(words, '%Y-%m-%d')
     WHEN regexp_full_match(words, '(19|20)\d{6}(-0+|[t-]?\d{6}z?)?') THEN try_strptime(words[:8], '%Y%m%d')
     WHEN regexp_full_match(words, '\d{4}-\d\d') THEN try_strptime(words, '%Y-%m')

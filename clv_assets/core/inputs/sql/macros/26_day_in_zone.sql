@@ -1,5 +1,5 @@
 -- The day in `zone` of a time that has an offset. Any other stays as written.
-CREATE TEMP MACRO day_in_zone(day, x, zone) AS coalesce(
+CREATE MACRO day_in_zone(day, x, zone) AS coalesce(
     [regexp_extract(
         lower(x),
         '(\d\d?):(\d\d)(?::\d\d(?:[.,]\d+)?)?\pZ*([ap]m)?\pZ*(?:(?:utc|gmt)?([+-])(\d\d?):?(\d\d)?|z\b|utc|gmt)',
