@@ -8,7 +8,6 @@ from clv_assets.core.project import Project
 from clv_assets.core.releases import Releases
 from clv_assets.core.results import Results
 from clv_assets.core.sections import Grid, Section
-from clv_assets.core.sql import Table
 from clv_assets.core.store import Outputs, Store
 from clv_assets.operations.checks import data_is_recent, forecasts_hold_up, last_day_is_complete
 from clv_assets.operations.continuity import compare, input_continues_the_last_run

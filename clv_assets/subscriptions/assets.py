@@ -11,6 +11,7 @@ from clv_assets.subscriptions.base import Base
 from clv_assets.subscriptions.curves import OBSERVED, retention_curves
 from clv_assets.subscriptions.drivers import PUBLISHED, classifier_fits, survival_fits
 from clv_assets.subscriptions.gathering import contracts_of, gather
+from clv_assets.subscriptions.headlines import headlines
 from clv_assets.subscriptions.reading import read_subscriptions
 from clv_assets.subscriptions.scores import score
 from clv_assets.subscriptions.summary import summarize
@@ -96,4 +97,4 @@ def _assets(project: Project) -> list[dg.AssetsDefinition]:
     ]
 
 
-DOMAIN = Domain(_assets, TABLES, (), report.headlines, report.sections)
+DOMAIN = Domain(_assets, TABLES, (), headlines, report.sections)

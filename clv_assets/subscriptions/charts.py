@@ -67,7 +67,9 @@ def hazard_ratios(results: Results) -> Iterator[Chart]:
         "Cox regression: each level against the attribute's commonest, and each number for one unit more, other things "
         "equal. These are associations, not causes." + " * The ratio changes with tenure." * bool(rows["drifts"].any())
     )
-    yield Chart(f"The clearest driver is {top['term']}, at {top['ratio']:.2f} times the hazard", figure, caption)
+    change = f"{abs(top['ratio'] - 1):.0%} {'higher' if top['ratio'] > 1 else 'lower'}"
+    who = f"Where {top['term']}" if " = " in top["term"] else f"With each unit of {top['term']}"
+    yield Chart(f"{who}, the rate of leaving is {change}", figure, caption)
 
 
 def backtests(results: Results) -> Chart:

@@ -17,7 +17,7 @@ from clv_assets.subscriptions.base import Base
 from clv_assets.subscriptions.contracts import lowest_digests
 from clv_assets.subscriptions.curves import as_fit
 from clv_assets.subscriptions.leaks import tells_outcome
-from clv_assets.subscriptions.tenure import learning_rows
+from clv_assets.subscriptions.tenure import learning_rows, months_paid_for
 
 PUBLISHED, PROPENSITY = "subscription_published", "churn_propensity"
 
@@ -48,7 +48,7 @@ def survival_fits(base: Base) -> dict[str, Any]:
 
 def classifier_fits(base: Base) -> dict[str, Any]:
     """With table `propensity`: for every subscriber, from models that did not learn from them."""
-    subscribers = base.subscribers
+    subscribers = base.subscribers.assign(tenure_months=months_paid_for(base.subscribers))
     sample = subscribers.loc[lowest_digests(subscribers.index)]
     # In a single cohort, whoever has less than the full tenure has left.
     tenure_is_fair = not tells_outcome(sample["tenure_months"], sample["churned"].to_numpy())

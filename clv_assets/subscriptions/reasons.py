@@ -45,7 +45,10 @@ def _labels(model: SubscriberSurvival, column: pd.Series) -> tuple[np.ndarray, l
 
 def _tenure_labels(tenure: pd.Series) -> tuple[np.ndarray, list[str]]:
     months = tenure.to_numpy().astype(int)
-    return months, [f"in month {month + 1}" for month in range(months.max(initial=0) + 1)]
+    return months, [
+        "just joined",
+        *(f"a tenure of {n} month{'s' * (n > 1)}" for n in range(1, months.max(initial=0) + 1)),
+    ]
 
 
 def _baseline_effects(model: SubscriberSurvival, active: pd.DataFrame) -> np.ndarray:

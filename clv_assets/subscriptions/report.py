@@ -5,50 +5,26 @@ from collections.abc import Iterator
 import pandas as pd
 
 from clv_assets.core.results import Results
-from clv_assets.core.sections import Block, Grid, Headline, Section, Text
+from clv_assets.core.sections import Block, Grid, Section, Text
 from clv_assets.subscriptions import charts
 from clv_assets.subscriptions.contracts import SQL
+from clv_assets.subscriptions.headlines import NO_RECORD, summary_figures
 from clv_assets.subscriptions.summary import POINTS
-
-
-def headlines(results: Results) -> list[Headline]:
-    if not results.has("subscription_summary"):
-        return []
-    figures, value = _figures(results), results.project.value
-    kept = figures.get("expected_retention_12m")
-    detail = "" if kept is None else f"{kept:.1%} are expected to stay another 12 months."
-    count = Headline("Active subscribers", f"{figures['active_subscribers']:,.0f}", detail, order=59)
-    if "total_clv" not in figures:
-        return [count]
-    detail = f"Their {'revenue' if value.margin is None else 'margin'} over {value.horizon_months} months, discounted."
-    worth = Headline("Subscribers' lifetime value", results.money(figures["total_clv"]), detail, order=11)
-    if results.has("customer_scores"):  # The first screen is then shared with the purchase forecasts.
-        return [worth, count]
-    sums = "SELECT sum(expected_revenue_3m), sum(expected_revenue_12m), sum(value_at_risk) FROM subscription_scores"
-    quarter, year, at_risk = map(results.money, results.df(sums).iloc[0])
-    found = [
-        Headline("Revenue, next 3 months", quarter, "From today's subscribers.", order=20),
-        Headline("Revenue, next 12 months", year, "From today's subscribers.", order=30),
-        Headline("Value at risk", at_risk, "What is lost with those expected to leave within 12 months.", order=50),
-    ]
-    if results.has("subscription_backtests"):
-        record = results.df(SQL / "report_track_record.sql").query("Forecast == 'published'").iloc[-1]
-        detail = f"In revenue {record['Months ahead']} months ahead, over {record['Dates']} past dates."
-        found.append(Headline("Past error", f"{record['Error in revenue']:.1%}", detail, order=40))
-    return [worth, count, *found]
 
 
 def sections(results: Results) -> list[Section]:
     if not results.has("subscription_summary"):
         return []
-    return [
+    found = [
         Section("Subscribers: retention and value", list(_retention(results)), order=40),
-        *([Section("Subscribers: who leaves", blocks, order=41)] if (blocks := list(_drivers(results))) else []),
+        Section("Subscribers: who leaves", list(_drivers(results)), order=41),
+        Section("Subscribers: the classifiers and their inputs", list(_methods(results)), order=42, folded=True),
     ]
+    return [section for section in found if section.blocks]
 
 
 def _retention(results: Results) -> Iterator[Block]:
-    figures, value = _figures(results), results.project.value
+    figures, value = summary_figures(results), results.project.value
     yield charts.survival(results)
     text = (
         f"One constant retention fits that curve best at {figures['annual_retention']:.1%} a year. At a discount rate "
@@ -72,7 +48,7 @@ def _retention(results: Results) -> Iterator[Block]:
         rows = results.df(SQL / "report_track_record.sql").dropna(axis=1, how="all")
         yield Grid("The track record, against simpler forecasts", rows, formats, caption)
     else:
-        yield Text("These forecasts have no track record: that takes start and end dates, and four months of history.")
+        yield Text(f"These forecasts have not been backtested. {NO_RECORD}")
 
 
 def _retention_worth(results: Results, figures: dict[str, float]) -> Iterator[Block]:
@@ -93,6 +69,14 @@ def _drivers(results: Results) -> Iterator[Block]:
         rules = results.df(SQL / "report_rules.sql")
         title = f"From {rules['Have left'].iloc[0]:.0%} to {rules['Have left'].iloc[-1]:.0%} have left, by simple rules"
         yield Grid(title, rules, {"Subscribers": "count", "Have left": "percent"}, "The leaves of a decision tree.")
+    if len(at_risk := results.df(SQL / "report_at_risk.sql")):
+        formats = {"Leaves within 12 months": "percent", "Value at risk": "money"}
+        title = f"These {len(at_risk)} have the most value at risk: {results.money(at_risk['Value at risk'].sum())}"
+        yield Grid(title, at_risk, formats, "Everyone is in the table `subscription_scores`.")
+
+
+def _methods(results: Results) -> Iterator[Block]:
+    if results.has("subscription_classifiers"):
         if len(odds := charts.clearest_ratios(results, "logistic").drop(columns="drifts")):
             odds.columns = pd.Index(["Term", "Odds ratio", "From", "To"])
             caption = "Logistic regression, with 95% intervals. Above 1, more have left."
@@ -100,14 +84,10 @@ def _drivers(results: Results) -> Iterator[Block]:
         compared = results.df(SQL / "report_classifiers.sql")
         caption = "Five-fold cross-validation. The propensity blends logistic regression, the forest and boosted trees."
         formats = {"AUC": "number", "Accuracy": "percent", "Log loss": "number"}
-        yield Grid("How well each classifier tells leavers from the rest", compared, formats, caption)
-    if len(at_risk := results.df(SQL / "report_at_risk.sql")):
-        formats = {"Leaves within 12 months": "percent", "Value at risk": "money"}
-        yield Grid("The most value at risk", at_risk, formats, "Everyone is in the table `subscription_scores`.")
+        auc = compared.set_index("Classifier")["AUC"]["churn propensity"]
+        yield Grid(
+            f"A leaver gets the higher propensity in {auc:.0%} of pairs with one who stayed", compared, formats, caption
+        )
     left_out = results.df("SELECT attribute, reason FROM subscription_attributes WHERE NOT used ORDER BY ALL")
     if len(left_out):
         yield Grid("Columns left out of the models", left_out.set_axis(["Column", "Because"], axis=1))
-
-
-def _figures(results: Results) -> dict[str, float]:
-    return results.df("FROM subscription_summary").set_index("metric")["value"].to_dict()

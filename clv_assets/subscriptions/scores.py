@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 from scipy.optimize import brentq
+from scipy.special import ndtri
 
 from clv_assets.core.settings.value import Value
 from clv_assets.models.subscriptions import SubscriberSurvival
@@ -11,6 +12,7 @@ from clv_assets.models.subscriptions.outlook import HORIZONS
 from clv_assets.subscriptions.reasons import risk_reasons
 from clv_assets.subscriptions.tenure import on_current_plan
 
+CHURN_SPREAD = 0.2  # assumed: the standard deviation of future churn around the past, as a share of it
 TYPICAL_ROWS = 10_000  # enough to stand for a base of any size in a ratio or a mean
 
 
@@ -30,7 +32,10 @@ def score(model: SubscriberSurvival, subscribers: pd.DataFrame, value: Value) ->
             clv_extrapolated=margin * ahead["discounted_months_extrapolated"],
             value_at_risk=margin * ahead["discounted_months_if_retained"] * ahead["p_churn_12m"],
         )
-        by_month = by_month.assign(new_subscriber_revenue=_new_subscriber_revenue(model, subscribers, len(by_month)))
+        by_month = by_month.assign(
+            new_subscriber_revenue=_new_subscriber_revenue(model, subscribers, len(by_month)),
+            **_revenue_range(by_month["expected_revenue"], revenue, subscribers["churned"].sum()),
+        )
     else:
         by_month = by_month.drop(columns="expected_revenue")
     facts = subscribers.filter(["churned", "tenure_months", "monthly_revenue", "billing_months"])
@@ -55,6 +60,16 @@ def retention_gain(model: SubscriberSurvival, subscribers: pd.DataFrame, value: 
     if not (outcome(0)["p_churn_12m"].mean() < wanted and (now := worth(1)) > 0):
         return np.nan
     return worth(brentq(lambda factor: outcome(factor)["p_churn_12m"].mean() - wanted, 0, 1, xtol=1e-6)) / now - 1
+
+
+def _revenue_range(expected: pd.Series, revenue: pd.Series, leavers: int) -> dict[str, pd.Series]:
+    """80%, from the luck of who leaves, the error of a rate learnt from so many leavers, and change in that rate."""
+    now = max(revenue.sum(), 1e-9)
+    kept = (expected / now).clip(1e-12, 1)
+    luck = kept * (1 - kept) * (revenue**2).sum()
+    rate = (expected * np.log(kept)) ** 2 * (CHURN_SPREAD**2 + 1 / max(leavers, 1))
+    reach = ndtri(0.9) * np.sqrt(luck + rate)
+    return {"revenue_low": (expected - reach).clip(lower=0), "revenue_high": (expected + reach).clip(upper=now)}
 
 
 def _new_subscriber_revenue(model: SubscriberSurvival, subscribers: pd.DataFrame, months: int) -> pd.Series:

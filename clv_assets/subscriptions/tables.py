@@ -48,6 +48,8 @@ TABLES = (
             "month_number": integer("1 for the month that begins now."),
             "expected_subscribers": number("Of today's active subscribers, those left at its end."),
             "expected_revenue": number("Revenue from today's active subscribers, not discounted."),
+            "revenue_low": number("The low end of its 80% range, which assumes how much churn may change."),
+            "revenue_high": number("The high end of that range."),
             "new_subscriber_revenue": number("What one new subscriber is expected to pay in this month of their own."),
         },
     ),

@@ -63,6 +63,12 @@ def learning_rows(spells: pd.DataFrame) -> pd.DataFrame:
     return pd.concat([on_current_plan(spells), earlier]) if len(moved) else on_current_plan(spells)
 
 
+def months_paid_for(spells: pd.DataFrame) -> pd.Series:
+    """Tenure up to the next renewal. The exact one would give leavers away, since only theirs ends on a renewal day."""
+    tenure, step = spells["tenure_months"], spells["billing_months"]
+    return step * np.maximum(np.ceil(tenure / step - SLACK), np.sign(tenure))
+
+
 def _leavers_due(spells: pd.DataFrame, delayed: pd.DataFrame) -> float:
     """How many should have left before the first who did, at the rates seen since."""
     due = 0.0

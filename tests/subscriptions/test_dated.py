@@ -12,7 +12,7 @@ from clv_assets.demos.subscribers import simulate_subscribers
 from clv_assets.models.subscriptions import kaplan_meier
 from clv_assets.models.value import discount_factors
 from clv_assets.subscriptions.backtests import backtest, forecasts_on
-from clv_assets.subscriptions.drivers import PUBLISHED, survival_fits
+from clv_assets.subscriptions.drivers import PUBLISHED, classifier_fits, survival_fits
 from clv_assets.subscriptions.scores import retention_gain
 from clv_assets.subscriptions.summary import summarize
 from clv_assets.subscriptions.tenure import months_between
@@ -127,3 +127,10 @@ def test_reasons_name_the_true_drivers(subscribe, scored):
     channel = base.subscribers["channel"][reasons.index]
     assert reasons[channel == "Social"].str.contains("channel is Social").all()
     assert not reasons[channel == "Referral"].str.contains("channel").any()
+
+
+def test_the_exact_tenure_does_not_tell_classifiers_who_left(subscribe):
+    base = subscribe(pd.concat([contracts(500), contracts(500, 0.6, 12, seed=1)])).base
+    auc = classifier_fits(base)["subscription_classifiers"]["auc"]
+    # With constant hazards there is little to learn, and nothing that a line would miss.
+    assert auc["boosted_trees"] < auc["logistic"] + 0.08 < 0.8

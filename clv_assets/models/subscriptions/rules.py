@@ -9,6 +9,7 @@ import pandas as pd
 from clv_assets.models.subscriptions.encoding import Encoding
 
 Bounds = dict[int, tuple[float, float]]  # by term: above the first, up to the second
+_OWN_NAMES = {"tenure_months": ("tenure", " months"), "monthly_revenue": ("revenue a month", "")}
 
 
 def tree_rules(tree: Any, encoding: Encoding) -> pd.DataFrame:
@@ -30,6 +31,15 @@ def _leaves(tree: Any, node: int, bounds: Bounds) -> Iterator[tuple[int, Bounds]
     yield from _leaves(tree, tree.children_right[node], bounds | {term: (cut, high)})
 
 
+def _between(name: str, low: float, high: float) -> str:
+    subject, unit = _OWN_NAMES.get(name, (name, ""))
+    # Tenure comes in whole months, and a tree cuts half-way between two values.
+    cuts = np.floor([low, high]) if unit else np.array([low, high])
+    shown = [np.format_float_positional(cut, 2 if abs(cut) >= 1 else 6, trim="-") for cut in cuts]
+    limits = [f"{words} {text}" for words, text in zip(("over", "at most"), shown, strict=True) if "inf" not in text]
+    return f"{subject} is {' but '.join(limits)}{unit}".replace(" 1 months", " 1 month")
+
+
 def _in_words(bounds: Bounds, encoding: Encoding) -> str:
     conditions, remaining = [], dict[str, list[str]]()
     for term, (low, high) in bounds.items():
@@ -40,8 +50,7 @@ def _in_words(bounds: Bounds, encoding: Encoding) -> str:
         elif level is not None:
             conditions.append(f"{name} is {'blank' if high == np.inf else 'known'}")
         else:
-            limits = [f"{words} {cut:,.6g}" for words, cut in (("over", low), ("at most", high)) if np.isfinite(cut)]
-            conditions.append(f"{name} is {' but '.join(limits)}")
+            conditions.append(_between(name, low, high))
     for name, levels in remaining.items():
         others = [level for level in encoding.levels[name] if level not in levels]
         said = " or ".join(levels) if len(levels) <= max(2, len(others)) else f"not {' or '.join(others)}"
