@@ -41,8 +41,8 @@ class CoxChurn(SavedAsJson):
 
     @classmethod
     def fit(cls, sample: pd.DataFrame, now: int, brand: Brand, watched: list[str]) -> Self:
-        rows = _one_row_each(sample, now, brand.churn_after_months)
-        followed, waited = now - rows["period"], months_to_lapse(rows)
+        rows = _spell_starts(sample, now, brand)
+        followed, waited = (now - rows["period"]).clip(upper=brand.horizon_months), months_to_lapse(rows)
         stratum = rows["periods_without_target"].astype(int)
         spells = pd.DataFrame(
             {"months": np.minimum(waited, followed), "lapsed": waited <= followed, "stratum": stratum}
@@ -84,11 +84,10 @@ class CoxChurn(SavedAsJson):
         return table.assign(ci_low=table["estimate"] - reach, ci_high=table["estimate"] + reach)
 
 
-def _one_row_each(sample: pd.DataFrame, now: int, churn_after: int) -> pd.DataFrame:
-    """Each customer's first month at risk from a month drawn by lot. More would overstate the evidence."""
-    rows, first = at_risk(sample[sample["period"] < now], churn_after), sample["period"].min()
-    drawn = first + rows["lot"] % max(now - first, 1)
-    return rows[rows["period"] >= drawn].drop_duplicates("customer_id")
+def _spell_starts(sample: pd.DataFrame, now: int, brand: Brand) -> pd.DataFrame:
+    """A customer's spells are a horizon apart, so that no lapse counts twice. The month they begin in is by lot."""
+    starts = (sample["period"] < now) & ((sample["period"] + sample["lot"]) % brand.horizon_months == 0)
+    return at_risk(sample[starts], brand.churn_after_months)
 
 
 def _centred(encoding: Encoding, table: pd.DataFrame) -> np.ndarray:

@@ -70,8 +70,10 @@ def _flow(results: Results) -> Chart:
         for it in ORDER
     ]
     ticks = {"tickvals": list(range(len(dates))), "ticktext": [f"{start:%b}\n{start:%Y}" for start in dates]}
-    time = {"range": [0, len(dates) - 1], "zeroline": False, "fixedrange": True, **ticks}
-    figure = go.Figure([sankey, *keys], {"height": 600, "xaxis": time, "yaxis": {"visible": False}})
+    time = {"range": [0, len(dates) - 1], "zeroline": False, "fixedrange": True, "ticklabeloverflow": "allow", **ticks}
+    figure = go.Figure(
+        [sankey, *keys], {"height": 600, "margin": {"l": 20, "r": 20}, "xaxis": time, "yaxis": {"visible": False}}
+    )
     return Chart(
         "The journey between segments",
         figure,
