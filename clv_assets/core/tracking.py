@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
+from typing import TypeGuard
 
 import mlflow
 import pandas as pd
