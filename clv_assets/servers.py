@@ -7,7 +7,7 @@ import subprocess
 import sys
 import threading
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -19,6 +19,7 @@ from clv_assets.core.locations import REPORT, local_tracking_uri
 from clv_assets.launch import Launch
 
 HOST = "127.0.0.1"
+SECONDS_TO_STOP = 15
 
 
 def serve(source: Path | None, out: Path, port: int, mlflow_port: int) -> None:
@@ -40,7 +41,8 @@ def serve(source: Path | None, out: Path, port: int, mlflow_port: int) -> None:
         if _listening(wanted):
             raise InputError(f"Port {wanted} is in use. Choose others with --port and --mlflow-port.")
 
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for ending in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
+        signal.signal(ending, signal.default_int_handler)
     with ExitStack() as running:
         _serve_report(out, port + 1)
         processes = {}
@@ -66,10 +68,13 @@ def _listening(port: int) -> bool:
 
 
 def _stop(process: subprocess.Popen[bytes]) -> None:
-    if process.poll() is None:
-        # MLflow's worker is a child that it does not stop itself.
-        os.killpg(process.pid, signal.SIGTERM) if hasattr(os, "killpg") else process.terminate()
-        process.wait()
+    # Dagster stops its children itself, and hangs if they are signalled too. MLflow leaves its worker behind.
+    process.terminate()
+    with suppress(subprocess.TimeoutExpired):
+        process.wait(SECONDS_TO_STOP)
+    if hasattr(os, "killpg"):
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
 
 
 def _serve_report(out: Path, port: int) -> None:
