@@ -82,3 +82,8 @@ def test_customer_0_is_guests_only_when_it_dwarfs_the_rest(read):
 
 def test_a_log_without_amounts_has_purchases_only(read):
     assert read("cust,date,shop\n1,2024-01-02,x\n", amount=False).rows.df().amount.isna().all()
+
+
+def test_equal_totals_that_are_quantity_times_price_are_line_values(read):
+    text = "invoice,customer,date,qty,price,total\n1,a,2024-01-02,1,5,5\n1,a,2024-01-02,5,1,5\n2,a,2024-01-02,1,7,7\n"
+    assert read(text).rows.df().amount.sum() == 17

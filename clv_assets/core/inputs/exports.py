@@ -87,6 +87,8 @@ def choose_columns(source: Transactions, part: Part) -> Choice:
     if source.amount or (not source.price and present(amount)):
         column = source.amount or candidates(part, amount)[0]
         fields += [amount, replace(quantity, may_be_blank=True, may_be_unreadable=True)]
+        if present(order_id):
+            fields.append(Field("unit_price", "number", names.PRICE, False, True, may_be_unreadable=True))
     elif source.amount is None and present(price):
         fields += [price, quantity]
     elif source.amount is None and len(part.schema) > 2:

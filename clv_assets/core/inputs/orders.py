@@ -39,7 +39,7 @@ def amount_is_per_order(it: Input, source: Transactions, lines: Table) -> bool:
     shape = Query(SQL / "order_shapes.sql", lines=lines).row()
     if name in map(folded, names.ORDER_AMOUNT) or (export_of(it.parts[0]) and name == "total"):
         return shape["varying"] <= shape["with_lines"] / 2
-    if shape["varying"] > shape["with_lines"] / 10:
+    if shape["varying"] > shape["with_lines"] / 10 or shape["priced"] > shape["with_lines"] / 2:
         return False
     if not shape["repeating"] and shape["with_lines"] < max(3, shape["orders"] / 5):
         return False

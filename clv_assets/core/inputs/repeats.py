@@ -1,7 +1,9 @@
 """Rows that appear more than once: in two files they count once, and within a file they are kept."""
 
+import numpy as np
+
 from clv_assets.core.inputs.conversions import MONEY
-from clv_assets.core.inputs.parts import Part, literal
+from clv_assets.core.inputs.parts import Part
 from clv_assets.core.inputs.reading import SQL
 from clv_assets.core.inputs.typed import Input
 from clv_assets.core.sql import Query, Table, connect, quoted, scratch_path
@@ -45,15 +47,19 @@ def without(lines: Table, marks: Table | None) -> Table:
 
 
 def identical_rows(lines: Table) -> int:
-    """How many rows repeat an earlier one in their file. They are counted a bucket at a time, to bound memory."""
-    buckets = len(lines) // BUCKET_ROWS + 1
+    """How many rows repeat an earlier one in their file.
+
+    Their hashes are sorted a bucket at a time from disk, since a count in SQL would hold them all in memory.
+    """
+    buckets = [scratch_path() for _ in range(len(lines) // BUCKET_ROWS + 1)]
+    bounds = np.array([at * 2**64 // len(buckets) for at in range(1, len(buckets))], np.uint64)
     with connect() as connection:
         connection.register("lines", connection.read_parquet(lines.files, hive_partitioning=False))
-        hashes = "SELECT hash(*COLUMNS(* EXCLUDE (row_number))) AS content FROM lines"
-        options = "FORMAT parquet, PARTITION_BY bucket, COMPRESSION uncompressed, DICTIONARY_SIZE_LIMIT 1"
-        folder = scratch_path()
-        connection.execute(
-            f"COPY (SELECT *, content % {buckets} AS bucket FROM ({hashes})) TO {literal(folder)} ({options})"
-        )
-    count = "SELECT count(*) - count(DISTINCT content) AS copies FROM bucket"
-    return sum(Query(count, bucket=Table(bucket)).row()["copies"] for bucket in folder.glob("*"))
+        hashes = connection.sql("SELECT hash(*COLUMNS(* EXCLUDE (row_number))) FROM lines")
+        for batch in hashes.to_arrow_reader(BUCKET_ROWS // 4):
+            ordered = np.sort(batch.column(0).to_numpy())
+            for bucket, share in zip(buckets, np.split(ordered, np.searchsorted(ordered, bounds)), strict=True):
+                with bucket.open("ab") as stream:
+                    share.tofile(stream)
+    stored = (np.sort(np.fromfile(bucket, np.uint64)) for bucket in buckets if bucket.exists())
+    return sum(int((ordered[1:] == ordered[:-1]).sum()) for ordered in stored)

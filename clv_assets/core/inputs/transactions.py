@@ -23,8 +23,9 @@ from clv_assets.core.settings.inputs import Transactions
 from clv_assets.core.sql import Query, Table, quoted
 
 DETAILS = ("order_id", "quantity", "product", "category", "brand", "channel")
+GUEST_ROWS = 10
 OUR_COLUMNS = ("customer_id", "day", "amount", "file", "row_number")
-WORKING_COLUMNS = ("status", "refunded", "tax", "currency", "outcome", "_rest")
+WORKING_COLUMNS = ("status", "refunded", "tax", "currency", "outcome", "_worth", "_rest")
 
 
 def read_transactions(
@@ -47,7 +48,7 @@ def read_transactions(
         lines = _as_orders(it, source, without(lines, marks[0]) if marks else lines, said)
         has_amounts = _amount(it) != "NULL"
         facts = Query(SQL / "line_facts.sql", lines=lines, has_amounts=has_amounts).row()
-        guest_id = _guest_id(lines, facts["filler_id"], said)
+        guest_id = _guest_id(lines, facts["filler_id"], said) if facts["filler_rows"] >= GUEST_ROWS else ""
         anonymous = {}
         if facts["incomplete"] or guest_id or "outcome" in lines.columns:
             outcome = "outcome" if "outcome" in lines.columns else "NULL::VARCHAR AS outcome"
@@ -88,7 +89,13 @@ def _amount(it: Input) -> str:
 def _typed_lines(it: Input, source: Transactions, count_identical: bool) -> Table:
     found = it.choice.columns
     columns = ["customer_id", "date AS day", f"try_cast({_amount(it)} AS {MONEY}) AS amount"]
-    columns += [name for name in (*DETAILS, "currency") if name in found]
+    columns += ["as_id(order_id) AS order_id"] if "order_id" in found else []
+    columns += [name for name in (*DETAILS, "currency") if name in found and name != "order_id"]
+    if {"order_id", "amount"} <= found.keys():
+        # This shows whether the amount is the line's own.
+        columns.append(
+            f"{'quantity * unit_price' if {'quantity', 'unit_price'} <= found.keys() else 'NULL::DOUBLE'} AS _worth"
+        )
     if found.keys() & {"order_id", "status", "refunded"}:
         status = "regexp_replace(lower(status), '^wc-', '')" if "status" in found else "NULL::VARCHAR"
         if "cancelled_at" in found:
@@ -147,15 +154,13 @@ def _as_orders(it: Input, source: Transactions, lines: Table, said: list[str]) -
     return lines
 
 
-def _guest_id(lines: Table, filler_id: str | None, said: list[str]) -> str:
+def _guest_id(lines: Table, filler_id: str, said: list[str]) -> str:
     """Shops book guests under 0 or -1. Elsewhere 0 is just the first customer, who is no busier than the rest."""
-    if filler_id is None:
-        return ""
     counts = """
         SELECT max(rows) FILTER (customer_id = $id) AS own, coalesce(max(rows) FILTER (customer_id <> $id), 1) AS most
         FROM (SELECT customer_id, count(*) AS rows FROM lines GROUP BY customer_id)"""
     busiest = Query(counts, lines=lines, id=filler_id).row()
-    if busiest["own"] < max(10, 3 * busiest["most"]):
+    if busiest["own"] < max(GUEST_ROWS, 3 * busiest["most"]):
         return ""
     said.append(
         f'Customer "{filler_id}" has {busiest["own"]:,} rows, far more than any other, and was taken for guests.'

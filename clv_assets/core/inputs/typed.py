@@ -47,7 +47,8 @@ class Input:
             value = converted(it, column, self.spellings.get((part, it.name)), self.timezone)
             values.append(f"{value} AS {quoted(it.name)}")
             faults += [f"WHEN {test} THEN {literal(reason)}" for test, reason in self._faults(it, column)]
-        return f"SELECT *, CASE {' '.join(faults)} END AS fault FROM (SELECT *, {', '.join(values)} FROM raw)"
+        # A filter cannot be pushed through unnest. Otherwise it would convert every value again for each test.
+        return f"SELECT *, unnest([CASE {' '.join(faults)} END]) AS fault FROM (SELECT *, {', '.join(values)} FROM raw)"
 
     def _faults(self, it: Field, column: Column) -> Iterator[tuple[str, str]]:
         value = quoted(it.name)

@@ -16,7 +16,8 @@ CHUNK_ROWS = 10_000
 def database_part(source: Source) -> Part:
     import sqlalchemy as sa
 
-    assert source.database and source.query
+    assert source.database
+    assert source.query
     variables = PASSWORD_VARIABLE.findall(source.database) + ([source.password_env] if source.password_env else [])
     if unset := [name for name in variables if name not in os.environ]:
         raise InputError(f"database: the environment variable {unset[0]} is not set. Set it and run again.")

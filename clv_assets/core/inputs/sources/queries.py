@@ -40,6 +40,7 @@ def query_part(source: Source, files: dict[str, list[Part]]) -> Part:
 def _stored(name: str, parts: list[Part], notes: list[str]) -> Table:
     """One file's or glob's rows, without empty and totals rows, and once where parts overlap."""
     names = parts[0].schema.names
+    header = f"[{', '.join(map(literal, names))}]"
     (folder := scratch_path()).mkdir()
     for number, part in enumerate(parts):
         if set(map(folded, part.schema.names)) != set(map(folded, names)):
@@ -51,7 +52,7 @@ def _stored(name: str, parts: list[Part], notes: list[str]) -> Table:
         columns = ", ".join(f"{column} AS {quoted(alias)}" for column, alias in zip(own, names, strict=True))
         cells = f"[{', '.join(f'{column}::VARCHAR' for column in own)}]"
         is_text = all(kind == pa.string() for kind in part.schema.types)
-        wanted = f"layout_row({cells}, {names_list(names)}) IS NULL" if is_text else "true"
+        wanted = f"layout_row({cells}, {header}) IS NULL" if is_text else "true"
         with part.scan(part.schema.names) as connection:
             select = f"SELECT {columns}, {number} AS _part, row_number AS _row, broken AS _broken FROM raw"
             copy_to(connection, f"{select} WHERE {wanted}", folder / f"{number:06}.parquet")
@@ -72,7 +73,3 @@ def _stored(name: str, parts: list[Part], notes: list[str]) -> Table:
     if rows < len(table):
         notes.append(f"{len(table) - rows:,} rows that several files of {name} hold count once.")
     return Table(path)
-
-
-def names_list(names: list[str]) -> str:
-    return f"[{', '.join(map(literal, names))}]"

@@ -1,0 +1,69 @@
+"""Time and peak memory of reading a clean, simulated CSV, beside DuckDB's own typed read_csv.
+
+python benchmarks/reading.py [--rows 10000000]
+"""
+
+import argparse
+import resource
+import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from datetime import date
+from multiprocessing import get_context
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import duckdb
+
+from clv_assets.core.inputs import read_transactions
+from clv_assets.core.settings.inputs import Transactions
+from clv_assets.core.sql import workspace
+
+LOG = """
+    SELECT n // 8 + 1 AS customer_id, DATE '2022-01-01' + (hash(n) % 1000)::INTEGER AS date,
+        (hash(-n) % 20000 / 100)::DECIMAL(9, 2) AS amount
+    FROM range($rows) AS numbers(n)"""
+
+
+def simulate(path: Path, rows: int) -> None:
+    duckdb.execute(f"COPY ({LOG}) TO $path", {"rows": rows, "path": str(path)})
+
+
+def by_duckdb(path: Path, rows: int) -> None:
+    duckdb.execute("CREATE TABLE lines AS FROM read_csv($path)", {"path": str(path)})
+
+
+def by_reader(path: Path, rows: int) -> None:
+    with TemporaryDirectory(dir=path.parent) as scratch, workspace(Path(scratch)):
+        reading = read_transactions(Transactions(path=str(path)), today=date(2025, 1, 1), timezone=None)
+        assert len(reading.rows) == rows
+
+
+def timed(step: Callable[[Path, int], None], path: Path, rows: int) -> tuple[float, float, float]:
+    wall, cpu = time.perf_counter(), time.process_time()
+    step(path, rows)
+    peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    return time.perf_counter() - wall, time.process_time() - cpu, peak_mb
+
+
+def in_new_process(step: Callable[[Path, int], None], path: Path, rows: int) -> tuple[float, float, float]:
+    with ProcessPoolExecutor(1, mp_context=get_context("spawn")) as process:
+        return process.submit(timed, step, path, rows).result()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rows", type=int, default=10_000_000)
+    most = parser.parse_args().rows
+    with TemporaryDirectory() as folder:
+        for rows in (most // 4, most):
+            in_new_process(simulate, path := Path(folder, f"{rows}.csv"), rows)
+            theirs, ours = (in_new_process(step, path, rows) for step in (by_duckdb, by_reader))
+            print(
+                f"{rows:>11,} rows: {ours[0]:.2f} s against DuckDB's {theirs[0]:.2f} s, {ours[0] / theirs[0]:.1f} times "
+                f"(target 4; by CPU time {ours[1] / theirs[1]:.1f}); peak {ours[2]:.0f} MB against {theirs[2]:.0f} MB"
+            )
+
+
+if __name__ == "__main__":
+    main()
