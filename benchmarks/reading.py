@@ -40,6 +40,7 @@ def by_reader(path: Path, rows: int) -> None:
 
 
 def timed(step: Callable[[Path, int], None], path: Path, rows: int) -> tuple[float, float, float]:
+    duckdb.execute("SET enable_progress_bar = false")
     wall, cpu = time.perf_counter(), time.process_time()
     step(path, rows)
     peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
@@ -60,8 +61,9 @@ def main() -> None:
             in_new_process(simulate, path := Path(folder, f"{rows}.csv"), rows)
             theirs, ours = (in_new_process(step, path, rows) for step in (by_duckdb, by_reader))
             print(
-                f"{rows:>11,} rows: {ours[0]:.2f} s against DuckDB's {theirs[0]:.2f} s, {ours[0] / theirs[0]:.1f} times "
-                f"(target 4; by CPU time {ours[1] / theirs[1]:.1f}); peak {ours[2]:.0f} MB against {theirs[2]:.0f} MB"
+                f"{rows:>11,} rows: {ours[0]:.2f} s against DuckDB's {theirs[0]:.2f} s, "
+                f"{ours[0] / theirs[0]:.1f} times (target 4; by CPU time {ours[1] / theirs[1]:.1f}); "
+                f"peak {ours[2]:.0f} MB against {theirs[2]:.0f} MB"
             )
 
 

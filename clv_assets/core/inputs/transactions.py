@@ -122,7 +122,8 @@ def _has_more_than_fields(it: Input) -> bool:
     part, column = it.parts[0], it.choice.columns["date"]
     if other_columns(it, part) or part.type(column) != pa.string():
         return True
-    first = next((values[0][:100].to_pylist() for values, numbers, _ in part.read([column]) if len(numbers)), [])
+    starts = (values[0][:100].to_pylist() for values, numbers, _ in part.read([column]) if len(numbers))
+    first: list[str | None] = next(starts, [])
     return any(len(text or "") > 10 or (text or "").isdigit() for text in first)
 
 

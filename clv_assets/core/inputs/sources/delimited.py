@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -109,7 +110,7 @@ class Delimited:
             while chunk := list(islice(rows, 20_000)):
                 yield self._batch(chunk, wanted)
 
-    def _cells(self, lines: Iterator[str] | list[str]) -> "csv.Reader":
+    def _cells(self, lines: Iterator[str] | list[str]) -> Any:
         return csv.reader(lines, delimiter=self.delimiter, skipinitialspace=True)
 
     def _split(self, rows: list[tuple[int, str]], wanted: list[str]) -> Batch:

@@ -35,7 +35,7 @@ def open_lines(path: Path, file: str, encoding: str) -> Iterator[Iterator[str]]:
             yield line.removeprefix("\ufeff")
 
     with open_bytes(path, file) as stream:
-        yield lines(io.TextIOWrapper(stream, encoding, newline=""))  # type: ignore[type-var]
+        yield lines(io.TextIOWrapper(stream, encoding, newline=""))  # type: ignore[arg-type]
 
 
 def encoding_of(path: Path, file: str) -> str:

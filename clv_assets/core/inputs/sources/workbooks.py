@@ -25,7 +25,7 @@ def sheet_parts(path: Path, file: str, sheets: list[str]) -> list[Part]:
             for name in sheets or visible:
                 if name not in workbook.sheet_names:
                     raise InputError(f'{file}: no sheet is called "{name}". It has {", ".join(workbook.sheet_names)}.')
-                sheet = workbook.get_sheet_by_name(name)
+                sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
                 if not sheet.height:
                     continue
                 check_width(file, sheet.width)
