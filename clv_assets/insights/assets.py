@@ -91,11 +91,11 @@ def retention_drivers(customer_table: Outputs) -> Returned:
 def data_profile(customer_table: Outputs) -> Returned:
     """What each column of the customer table holds, and the outliers, who are flagged and kept."""
     customers = Customers.of(customer_table)
-    return _filled(
+    tables = _filled(
         data_profile=profile.profile(customers.sample, customers.everyone),
         data_distributions=profile.distributions(customers.sample),
-        customer_outliers=profile.Outliers.learn(customers.sample).flagged(customers.everyone),
     )
+    return tables | {"customer_outliers": profile.Outliers.learn(customers.sample).flagged(customers.everyone)}
 
 
 @dg.asset(group_name=GROUP, kinds={"scikitlearn"})

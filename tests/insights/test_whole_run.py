@@ -175,3 +175,12 @@ def test_dated_subscribers_are_segmented_scored_and_listed(tmp_path):
     assert len(left) == (end < "2023-07-01").sum()
     assert set(left["rfm_segment"]) == {"Lost"}
     assert "Chance of leaving" in clv("customer", exported(out, tmp_path, "at-risk")["customer_id"][0], "--out", out)
+
+
+def test_a_few_subscribers_with_no_revenue_and_no_outlier_still_get_a_report(tmp_path):
+    rows = {"customer_id": range(40), "tenure": np.arange(40) % 10, "churned": np.arange(40) % 3 == 0}
+    pd.DataFrame(rows).to_csv(tmp_path / "s.csv", index=False)
+    (tmp_path / "club.toml").write_text('[subscriptions]\npath = "s.csv"')
+    clv("run", tmp_path / "club.toml", "--out", out := tmp_path / "out")
+    assert query(out, "FROM customer_outliers").empty
+    assert len(exported(out, tmp_path, "win-back")) == 14
