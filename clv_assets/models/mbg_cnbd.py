@@ -56,6 +56,8 @@ class ModifiedBetaGeoCNBD(BetaGeoFamily):
 
 
 def _total_log_gap(rfm: pd.DataFrame) -> float:
+    if "log_gap_sum" not in rfm:
+        raise ValueError("Fitting MBG/CNBD-k needs the column log_gap_sum. Ask for it with summarize(..., gaps=True).")
     frequency, recency = numbers(rfm, "frequency"), numbers(rfm, "recency_days")
     log_gaps = numbers(rfm, "log_gap_sum", missing_ok=True)
     even_gaps = xlogy(frequency, recency / np.maximum(frequency, 1))

@@ -31,8 +31,10 @@ class History:
             cutoff = f"before as_of ({as_of}). Choose a later date" if as_of else "before today. Check the export"
             raise InputError(f"The transactions hold no purchase by a known customer {cutoff}.")
         as_of = as_of or span["last_day"] + timedelta(days=1)
-        purchases = RowQuery(SQL / "purchases.sql", customer_days=days).table()
         refunds = RowQuery(SQL / "refunds.sql", customer_days=days, as_of=as_of).table()
+        # Leaving the refunds out takes a copy of every row, so it is done only if there are any.
+        has_refunds = span["days"] < len(days)
+        purchases = RowQuery(SQL / "purchases.sql", customer_days=days).table() if has_refunds else days
         return cls(purchases, refunds, span["first_day"], as_of, span["has_amounts"])
 
     @classmethod

@@ -11,7 +11,7 @@ import pytest
 from scipy.integrate import quad
 from scipy.special import betainc
 
-from clv_assets import models
+from clv_assets import models, summarize
 from clv_assets.models import (
     BetaGeoBetaBinomial,
     BetaGeoNBD,
@@ -139,6 +139,14 @@ def test_a_fit_on_few_repeat_buyers_says_so(cdnow):
 def test_gaps_that_cannot_add_up_to_recency_name_their_customer(cdnow):
     with pytest.raises(InvalidCustomer, match=r"Customer 1 .* log_gap_sum"):
         ModifiedBetaGeoCNBD().fit(cdnow.assign(log_gap_sum=cdnow.recency_days))
+
+
+def test_the_gaps_that_mbg_cnbd_k_needs_come_from_summarize_on_request(cdnow_orders, cdnow):
+    orders = cdnow_orders[["customer_id", "date", "amount"]]
+    with pytest.raises(ValueError, match="gaps=True"):
+        ModifiedBetaGeoCNBD().fit(summarize(orders, "1997-10-01"))
+    ours, by_hand = (ModifiedBetaGeoCNBD(k=2).fit(rfm) for rfm in (summarize(orders, "1997-10-01", gaps=True), cdnow))
+    assert ours.log_likelihood_ == pytest.approx(by_hand.log_likelihood_, rel=1e-9)
 
 
 def test_misuse_says_what_to_do(cdnow):

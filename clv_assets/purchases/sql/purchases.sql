@@ -1,3 +1,3 @@
 SELECT customer_id, day, amount
 FROM customer_days
-WHERE is_purchase
+WHERE coalesce(amount >= 0, TRUE)

@@ -3,7 +3,7 @@
 WITH first_purchases AS (
     SELECT customer_id, min(day) AS first_day, min_by(amount, day) AS first_amount
     FROM customer_days
-    WHERE is_purchase AND customer_id IN (SELECT customer_id FROM customer_days WHERE amount < 0)
+    WHERE coalesce(amount >= 0, TRUE) AND customer_id IN (SELECT customer_id FROM customer_days WHERE amount < 0)
     GROUP BY customer_id
 ),
 

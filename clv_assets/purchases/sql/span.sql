@@ -1,3 +1,3 @@
-SELECT min(day) AS first_day, max(day) AS last_day, count(amount) > 0 AS has_amounts
+SELECT count(*) AS days, min(day) AS first_day, max(day) AS last_day, count(amount) > 0 AS has_amounts
 FROM customer_days
-WHERE is_purchase
+WHERE coalesce(amount >= 0, TRUE)
