@@ -1,8 +1,12 @@
 """The rows are made up. The headers are those of the platforms' exports."""
 
+from datetime import date
+
 import pytest
 
 from clv_assets.core.errors import InputError
+from clv_assets.core.inputs import read_transactions
+from clv_assets.core.settings.inputs import Transactions
 from tests.inputs.outcomes import lines, reasons
 
 SHOPIFY = """Name,Email,Financial Status,Currency,Taxes,Total,Created at,Lineitem name,Cancelled at,Refunded Amount,Id
@@ -87,3 +91,18 @@ def test_a_log_without_amounts_has_purchases_only(read):
 def test_equal_totals_that_are_quantity_times_price_are_line_values(read):
     text = "invoice,customer,date,qty,price,total\n1,a,2024-01-02,1,5,5\n1,a,2024-01-02,5,1,5\n2,a,2024-01-02,1,7,7\n"
     assert read(text).rows.df().amount.sum() == 17
+
+
+def test_a_stripe_refund_keeps_its_date(tmp_path):
+    (path := tmp_path / "payments.csv").write_text(
+        "id,Created date (UTC),Amount,Amount Refunded,Refunded date (UTC),Status,Customer ID\n"
+        "ch_1,2024-01-02 10:00:00,100.10,100.10,2024-03-01 09:00:00,Refunded,cus_A\n"
+        "ch_2,2024-01-03 10:00:00,20.00,0.00,,Paid,cus_B\n"
+    )
+    reading = read_transactions(Transactions(path=str(path)), today=date(2025, 1, 1), timezone=None)
+    assert lines(reading) == [
+        ("cus_A", "2024-01-02", 100.1),
+        ("cus_A", "2024-03-01", -100.1),
+        ("cus_B", "2024-01-03", 20),
+    ]
+    assert reading.input_summary[["rows", "amount"]].values.tolist() == [[2, 20]]

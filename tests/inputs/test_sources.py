@@ -53,7 +53,7 @@ def test_files_share_a_row_only_if_its_time_agrees_too(read, tmp_path):
 def test_a_query_joins_files_as_our_reader_sees_them(read, tmp_path):
     (tmp_path / "orders.csv").write_text("Orders\norder_id;customer;date\n1;007;13.01.2024\n2;7;01.02.2024\n")
     for name in ("items_1.csv", "items_2.csv"):
-        (tmp_path / name).write_text('order_id,price\n1,"1,50"\n1,"1,50"\n2,"2,00"\nTotal,"5,00"\n')
+        (tmp_path / name).write_text('order_id,price\n1,"1,50"\n1,"1,50"\n2,"2,00"\nTotal,"5,00"\nMade on Monday\n')
     query = "SELECT customer, date, sum(price) AS amount FROM orders JOIN items USING (order_id) GROUP BY ALL;"
     reading = read(files={"orders": "orders.csv", "items": "items_*.csv"}, query=query)
     assert lines(reading) == [("007", "2024-01-13", 3), ("7", "2024-02-01", 2)]

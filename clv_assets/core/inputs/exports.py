@@ -51,6 +51,7 @@ EXPORTS = (
             "order_id": "id",
             "date": "created_date_utc created_utc",
             "captured": "captured",
+            "refund_date": "refunded_date_utc",
         },
         unpaid=("pending",),
     ),
@@ -99,6 +100,8 @@ def choose_columns(source: Transactions, part: Part) -> Choice:
         refunded = ("converted_amount_refunded",) if converted else known.get("refunded", names.REFUNDED)
         if source.refunded or any(map(part.find, refunded)):  # A column called just "refunded" is usually a flag.
             fields.append(Field("refunded", "money", (*refunded, "refunded"), required=False, may_be_blank=True))
+            if "refund_date" in known:
+                fields.append(Field("refund_date", "date", known["refund_date"], False, True, may_be_unreadable=True))
         if source.currency or converted or not UNIT.search(column):
             fields.append(detail("currency", ("converted_currency",) if converted else names.CURRENCY))
         if "tax" in known and folded(column) in map(folded, known["amount"]) and not source.include_tax:
@@ -107,6 +110,9 @@ def choose_columns(source: Transactions, part: Part) -> Choice:
     fields += [detail("product", names.PRODUCT), detail("category", names.CATEGORY)]
     fields += [detail("brand"), detail("channel", names.CHANNEL)]
     choice = choose("transactions", source, fields, part)
+    if column and not source.amount and "quantity" not in choice.columns and (prices := candidates(part, price)):
+        # In some exports "amount" is how many.
+        choice.notes.append(f'"{column}" was chosen as amount over "{prices[0]}". Set amount or price to change that.')
     if export:
         choice.notes.insert(0, f"This is a {export.name} export.")
     return choice

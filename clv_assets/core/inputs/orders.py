@@ -18,6 +18,24 @@ NOT_REVENUE = (
 CODES_OF_SIGNS = {"€": "EUR", "£": "GBP", "US$": "USD", "R$": "BRL", "₹": "INR", "zł": "PLN", "Fr.": "CHF"}
 
 
+def as_orders(it: Input, source: Transactions, lines: Table, said: list[str]) -> Table:
+    found = it.choice.columns
+    if amount_is_per_order(it, source, lines):
+        lines = Query(SQL / "order_totals_once.sql", lines=lines).table()
+        said.append(f'"{found["amount"]}" is the order\'s total, and counts once however many lines the order has.')
+    if not found.keys() & {"status", "refunded", "tax", "cancelled_at"}:
+        return lines
+    lines = Query(SQL / "order_outcomes.sql", lines=lines, excluded=excluded_statuses(it, source)).table()
+    if "tax" in found:
+        said.append(f'"{found["tax"]}" was taken off, since tax is not revenue. Set include_tax = true to keep it.')
+    if "refunded" in found:
+        when = f'"{found["refund_date"]}"' if "refund_date" in found else "the order's own day"
+        said.append(f'"{found["refunded"]}" was taken off each order on {when}.')
+    if "status" in found:
+        said.append(amounts_by_status(lines))
+    return lines
+
+
 def excluded_statuses(it: Input, source: Transactions) -> list[str]:
     if source.excluded_statuses is not None:
         return [status.lower() for status in source.excluded_statuses] or [""]

@@ -118,7 +118,7 @@ class Input:
         columns = ", ".join(f'{ours} = "{theirs}"' for ours, theirs in self.choice.columns.items())
         rows = sum(part.rows for part in self.parts)
         said = [f"Read {rows:,} rows from {listed([part.file for part in self.parts])}.", f"Columns: {columns}."]
-        said += [*self.choice.notes, *(note for part in self.parts for note in part.notes)]
+        said += [*self.choice.notes, *dict.fromkeys(note for part in self.parts for note in part.notes)]
         ways = [
             (it.kind == "date", self._way(part, it, column)) for part in self.parts for it, column in self.columns(part)
         ]

@@ -21,8 +21,10 @@ def database_part(source: Source) -> Part:
     variables = PASSWORD_VARIABLE.findall(source.database) + ([source.password_env] if source.password_env else [])
     if unset := [name for name in variables if name not in os.environ]:
         raise InputError(f"database: the environment variable {unset[0]} is not set. Set it and run again.")
+    secrets = [os.environ[name] for name in variables]
     try:
         url = sa.make_url(_expanded(source.database))
+        secrets.append(url.password or "")  # The variable may hold the whole URL.
         if source.password_env:
             url = url.set(password=os.environ[source.password_env])
         if url.drivername in ("postgres", "postgresql"):
@@ -41,7 +43,7 @@ def database_part(source: Source) -> Part:
     else:
         return parquet_part(stored, "database")
     # Raised out here so that the driver's error, which can quote the password, is not chained to it.
-    for secret in filter(None, (os.environ[name] for name in variables)):
+    for secret in filter(None, secrets):
         fault = fault.replace(secret, "***").replace(quote(secret, safe=""), "***")
     raise InputError(f"database: {fault}.")
 

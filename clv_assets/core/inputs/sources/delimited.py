@@ -18,7 +18,7 @@ from clv_assets.core.inputs.parts import Batch, Part, distinct_names
 from clv_assets.core.inputs.sources.cells import header_position
 from clv_assets.core.inputs.sources.text import MAX_LINE_BYTES, encoding_of, open_bytes, open_lines
 
-DELIMITERS = "\t;|,"
+DELIMITERS = {"\t": "tabs", ";": "semicolons", "|": "pipes", ",": "commas"}
 SAMPLE_LINES = 500
 
 
@@ -42,7 +42,9 @@ def delimited_part(path: Path, file: str, encoding: str | None) -> Part:
     trims = sum(len(row) < len(names) for row in body) > 1 and all(row[-1] for row in body)
     spaced = f'{delimiter} "' in text
     reader = Delimited(path, file, encoding, delimiter, names, at + 1, trims or not rows[at][-1:] or not rows[at][-1])
-    return Part(file, pa.schema((name, pa.string()) for name in names), reader.by_row if spaced else reader.by_block)
+    schema = pa.schema((name, pa.string()) for name in names)
+    note = f"Text: {encoding.replace('_', '-')}, split by {DELIMITERS[delimiter]}, with the header in row {at + 1}."
+    return Part(file, schema, reader.by_row if spaced else reader.by_block, notes=[note])
 
 
 def _fit(sample: list[str], delimiter: str) -> int:

@@ -53,10 +53,14 @@ def _stored(name: str, parts: list[Part], notes: list[str]) -> Table:
         cells = f"[{', '.join(f'{column}::VARCHAR' for column in own)}]"
         is_text = all(kind == pa.string() for kind in part.schema.types)
         wanted = f"layout_row({cells}, {header}) IS NULL" if is_text else "true"
+        if is_text:  # A line of words on its own, such as when the export was made.
+            wanted += f" AND NOT coalesce(broken = {own[0]} AND regexp_matches(broken, '\\pL.* '), false)"
         with part.scan(part.schema.names) as connection:
             select = f"SELECT {columns}, {number} AS _part, row_number AS _row, broken AS _broken FROM raw"
             copy_to(connection, f"{select} WHERE {wanted}", folder / f"{number:06}.parquet")
         stored = Table(folder / f"{number:06}.parquet")
+        if left_out := part.rows - len(stored):
+            notes.append(f"{left_out:,} empty, totals or note rows of {part.file} were left out of the query.")
         for row in (
             Query("FROM stored WHERE _broken <> '' ORDER BY _row LIMIT 1", stored=stored).df().to_dict("records")
         ):
