@@ -1,10 +1,12 @@
 """Which project a folder's runs are of, so that the UI and the schedule run what the command line ran."""
 
 import json
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Self
 
+from clv_assets.core.errors import InputError
 from clv_assets.core.folder import claim
 from clv_assets.core.project import Project, load_project
 from clv_assets.demos import DEFAULT_DEMO, write_demo
@@ -32,7 +34,10 @@ class Launch:
         if not self.source:
             claim(out)
         path = Path(self.source or write_demo(self.demo, out))
-        holds = "subscriptions" if path.suffix.lower() != ".toml" and is_subscription_export(path) else "transactions"
+        holds = "transactions"
+        with suppress(InputError):  # The run will say what is wrong with the file.
+            if path.suffix.lower() != ".toml" and is_subscription_export(path):
+                holds = "subscriptions"
         return load_project(path, as_of=self.as_of, date_format=self.date_format, holds=holds)
 
     def remember(self, out: Path) -> None:

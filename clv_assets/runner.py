@@ -48,6 +48,8 @@ def materialize(
             instance.add_event_listener(run_id, listen)
             config = _QUIET | (_REPLACE if replace else {})
             job.execute_in_process(config, instance, run_id=run_id, asset_selection=selection)
+    except dg.DagsterExecutionInterruptedError:
+        raise KeyboardInterrupt from None
     except Exception as error:
         fault = _explained(error, failed_checks, out)
         undelivered = send_alert(project, run_id, str(fault or repr(error)))

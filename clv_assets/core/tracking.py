@@ -11,6 +11,7 @@ from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
 from typing import TypeGuard
+from urllib.parse import unquote
 
 import mlflow
 import pandas as pd
@@ -102,12 +103,15 @@ class Tracker:
 
     @cached_property
     def _experiment_id(self) -> str:
+        remote = self._server and self._server.startswith(("http", "databricks"))
+        artifacts = None if remote else (self._out / "mlflow" / "artifacts").as_uri()
         if existing := self._client.get_experiment_by_name(self._experiment):
             if existing.lifecycle_stage == "deleted":
                 self._client.restore_experiment(existing.experiment_id)
-            return existing.experiment_id
-        remote = self._server and self._server.startswith(("http", "databricks"))
-        artifacts = None if remote else (self._out / "mlflow" / "artifacts").as_uri()
+            if self._server or unquote(existing.artifact_location) == unquote(artifacts or ""):
+                return existing.experiment_id
+            # The folder was moved or copied, and an experiment writes for ever where it was created.
+            self._client.rename_experiment(existing.experiment_id, f"{self._experiment} ({existing.experiment_id})")
         return self._client.create_experiment(self._experiment, artifacts)
 
 

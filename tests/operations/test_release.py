@@ -144,3 +144,4 @@ def test_a_folder_copied_without_its_links_carries_on(run, orders, out, tmp_path
     clv("run", tmp_path / "orders.csv", "--out", copy)
     assert published_run(copy)
     assert len(query(copy, "FROM runs")) == 2
+    assert [len(list((it / "mlflow" / "artifacts").iterdir())) for it in (out, copy)] == [1, 2]
