@@ -64,7 +64,7 @@ def _customer_features(project: Project) -> dg.AssetsDefinition:
     return customer_features
 
 
-@dg.asset(group_name=GROUP, kinds={"mlflow", "scikitlearn"})
+@dg.asset(group_name=GROUP, kinds={"mlflow", "scikitlearn"}, deps=["bg_nbd", "gamma_gamma"])
 def next_purchase_models(purchases: Outputs, customer_features: Outputs, store: dg.ResourceParam[Store]) -> Returned:
     """Kaplan-Meier and Cox on the time to the next purchase, and classifiers of who buys within a month."""
     if History.of(purchases).is_empty:

@@ -29,7 +29,9 @@ def headlines(results: Results) -> list[Headline]:
     terms = (
         f"Discounted {_basis(results)} over {value.horizon_months} months; {results.money(sums['mean'])} a customer."
     )
-    risk = f"Value if kept, times the chance of lapsing; {sums.slipping:,.0f} customers are slipping away."
+    risk = (
+        f"Customers' value if kept, times their chance of lapsing: likelier than not for {sums.slipping:,.0f} of them."
+    )
     return [
         Headline("Value of existing customers", results.money(sums.clv), terms, 10),
         *found,
@@ -134,7 +136,7 @@ def _worth(results: Results) -> list[Block]:
             "The most valuable customers",
             top,
             formats,
-            "Low and high bound the 80% range.",
+            "Low and high bound the 80% range. `clv export at-risk` lists those with the most value at risk.",
         ),
     ]
 

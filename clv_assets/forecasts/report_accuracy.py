@@ -17,7 +17,7 @@ def accuracy_headline(results: Results, measure: Measure) -> list[Headline]:
         return []
     detail = f"Next month's {measure.name}, in {len(month)} backtest{'s' * (len(month) > 1)}"
     if pd.notna(plain := _error(month, "plain")):
-        detail += f"; plain BG/NBD missed by {plain:.1%}"
+        detail += f"; the textbook model missed by {plain:.1%}"
     return [Headline("Past forecast error", f"{error:.1%}", detail + ".", 40)]
 
 

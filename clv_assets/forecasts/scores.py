@@ -43,7 +43,7 @@ class Scorer:
         scores = {"p_alive": alive, "p_lapse": 1 - alive, "lapsed": alive < LAPSED_BELOW}
         for horizon, forecast in self.forecaster.by_horizon(customers, paths).items():
             scores |= {f"{name}_{horizon}m": values for name, values in forecast.items()}
-        scores["next_purchase_date"] = np.datetime64(self.as_of) + _days_to_purchase(paths, candidates.days)
+        scores["next_purchase_date"] = np.datetime64(self.as_of, "us") + _days_to_purchase(paths, candidates.days)
         if self.forecaster.has_amounts:
             clv = paths.revenue[:, :months] @ self.month_weights
             low, high = self.forecaster.customer_range(customers, paths, clv, months)
