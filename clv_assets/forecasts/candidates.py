@@ -125,7 +125,9 @@ def _fit_baseline(
     fitted: Fitted, customers: pd.DataFrame, encoding: Encoding, snapshots: Snapshots, day: date, settings: Forecast
 ) -> Baseline:
     covariates, records = encoding.covariate_labels, snapshots.records
-    fits = {name: partial(model(covariates).fit, customers) for name, model in PURCHASE_MODELS.items()}
+    fits: dict[str, Callable[[], Any]] = {
+        name: partial(model(covariates).fit, customers) for name, model in PURCHASE_MODELS.items()
+    }
     if records.period:
         fits[BG_BB] = partial(BetaGeoBetaBinomial(covariates, records.period).fit, table_for(BG_BB, customers))
     fitted.purchase_models = {name: model for name, fit in fits.items() if (model := fitted.attempt(name, fit))}
@@ -147,7 +149,7 @@ def _fit_learners(fitted: Fitted, lessons: Lessons, settings: Forecast) -> dict[
         "cox": (Cox.learn, waits),
         "discrete_survival": (DiscreteSurvival.learn, waits),
     }
-    learners = {}
+    learners: dict[str, Any] = {}
     for name in settings.learners:
         learn, rows = ways[name]
         if rows is None:

@@ -93,7 +93,7 @@ class Scaling:
         for column in np.flatnonzero(np.ptp(values, axis=0) > 1e-9):
             explained = products[column, kept] @ np.linalg.solve(products[np.ix_(kept, kept)], products[kept, column])
             if explained < (1 - 1e-6) * products[column, column]:
-                kept.append(column)
+                kept.append(int(column))
         names, values = list(features.columns[kept]), values[:, kept]
         statistics = np.array([values.mean(axis=0), values.std(axis=0), values.min(axis=0), values.max(axis=0)])
         return cls(names, [name for name in features if name not in names], statistics)
