@@ -14,7 +14,7 @@ from clv_assets.core.settings.forecast import Forecast
 from clv_assets.forecasts.baseline import BG_BB, PURCHASE_MODELS, Baseline, choose_baseline, table_for, too_little
 from clv_assets.forecasts.dates import HORIZONS, days_ahead
 from clv_assets.forecasts.demand import Demand, learn_demand, no_demand
-from clv_assets.forecasts.encoding import Encoding
+from clv_assets.forecasts.encoding import Encoding, with_demand
 from clv_assets.forecasts.learners import CLASSIFIERS, Classifier, Regression
 from clv_assets.forecasts.lessons import Lessons, further_purchases, log_odds
 from clv_assets.forecasts.snapshots import Snapshots
@@ -57,7 +57,10 @@ class Candidates:
         plain = monthly_purchases(self.baseline, customers, self.days)
         purchases = plain * self.demand.orders.factor
         chances = {months: self.baseline.p_purchase(customers, days) for months, days in self.busy_days.items()}
-        features, odds = self.encoding.matrix(customers), {SEASONAL: log_odds(chances[1])}
+        features, odds = (
+            with_demand(self.encoding.matrix(customers), self.demand.orders.factor[0]),
+            {SEASONAL: log_odds(chances[1])},
+        )
         for name in set(learners) - {SEASONAL}:
             odds[name] = self.learners[name].log_odds(features, odds[SEASONAL], self.days[0])
         more, value_tilt = self.regression.factors(features) if self.regression else np.ones((2, len(customers)))

@@ -72,6 +72,11 @@ class Encoding:
         return pd.DataFrame(columns, copy=False)
 
 
+def with_demand(features: pd.DataFrame, busy: float) -> pd.DataFrame:
+    """A season need not move everyone alike: regulars buy anyway, and others only at the peak."""
+    return features.assign(demand_by_activity=np.log(np.clip(busy, 0.5, 2)) * (features.active_share_12m - 0.3))
+
+
 def _attributes(customers: pd.DataFrame, covariates: Sequence[str]) -> pd.DataFrame:
     return customers[[covariate_column(position) for position in range(len(covariates))]].set_axis(covariates, axis=1)
 

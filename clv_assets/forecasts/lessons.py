@@ -9,7 +9,7 @@ from scipy.special import logit
 
 from clv_assets.forecasts.baseline import Baseline
 from clv_assets.forecasts.dates import add_months, look_back
-from clv_assets.forecasts.encoding import Encoding
+from clv_assets.forecasts.encoding import Encoding, with_demand
 from clv_assets.forecasts.records import PERIOD_COLUMNS
 from clv_assets.forecasts.snapshots import LOOK_BACK_MONTHS, Snapshots
 
@@ -79,7 +79,7 @@ class Lessons:
             # Told how busy the month turned out, the learners are left to learn who buys, and not how many.
             busy = (bought.sum() + 10) / (expected.sum() + 10)
             chance = self._baseline.p_purchase(customers, len(sequel.days) * busy)
-            features.append(self._encoding.matrix(customers))
+            features.append(with_demand(self._encoding.matrix(customers), busy))
             columns = {"log_odds": log_odds(chance), "further": further_purchases(expected[chosen] * busy, chance)}
             columns |= {"purchases": bought[chosen], "revenue": sequel.customers.revenue_1m.to_numpy()[chosen]}
             rows.append(pd.DataFrame(columns | {"value": value[chosen], "weight": weight}))
