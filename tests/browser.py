@@ -37,4 +37,4 @@ def open_report(browser, path, viewport=DESKTOP):
 def unfold(page):
     """Open every section, and wait until every chart is drawn."""
     page.evaluate("document.querySelectorAll('details').forEach((details) => (details.open = true))")
-    page.wait_for_function(ALL_DRAWN, timeout=120_000)
+    page.wait_for_function(ALL_DRAWN, timeout=60_000)

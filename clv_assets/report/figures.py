@@ -37,7 +37,6 @@ THEME = {
         "hoverlabel": {"bgcolor": "#fff", "font": {"color": INK}, "namelength": -1},
         "legend": {
             "orientation": "h",
-            "xref": "container",
             "x": 0,
             "y": 1.02,
             "yanchor": "bottom",

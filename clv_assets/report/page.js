@@ -61,8 +61,8 @@ function draw(chart) {
 function drawInTurn(waiting) {
   if (!waiting.length) return;
   setTimeout(() => {
+    drawInTurn(waiting.slice(1)); // First, so that a chart which fails does not stop the rest.
     draw(waiting[0]);
-    drawInTurn(waiting.slice(1));
   }, 60);
 }
 

@@ -4,6 +4,7 @@ import base64
 import hashlib
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from importlib.metadata import version
 from itertools import groupby
 from pathlib import Path
@@ -25,6 +26,7 @@ MOST_HEADLINES = 6
 
 
 def render(results: Results, headlines: Sequence[Headline], sections: Sequence[Section]) -> str:
+    first_screen = headlines[:MOST_HEADLINES]
     figures: list[dict[str, Any]] = []
 
     def place(figure: Figure, in_panel: bool) -> tuple[int, int]:
@@ -42,9 +44,9 @@ def render(results: Results, headlines: Sequence[Headline], sections: Sequence[S
         about=results.project.about,
         as_of=results.as_of,
         version=version("clv-assets"),
-        headlines=headlines[:MOST_HEADLINES],
+        headlines=first_screen,
         warnings=list(warned.get("note", ())),
-        sections=_by_anchor([section for section in sections if section.blocks]),
+        sections=_by_anchor([it for section in sections if (it := _without(section, first_screen)).blocks]),
         place=place,
         columns_of=lambda grid: shown_columns(grid, results.money),
         most_rows=MOST_ROWS,
@@ -53,6 +55,10 @@ def render(results: Results, headlines: Sequence[Headline], sections: Sequence[S
         scripts=[Markup(script) for script in scripts],
         script_hashes=[base64.b64encode(hashlib.sha256(script.encode()).digest()).decode() for script in scripts],
     )
+
+
+def _without(section: Section, shown: Sequence[Headline]) -> Section:
+    return replace(section, blocks=[it for it in section.blocks if not (isinstance(it, Headline) and it in shown)])
 
 
 def _title(name: str | None) -> str:

@@ -97,6 +97,7 @@ def test_navigation_unfolds_a_section_and_nothing_overflows_a_phone(browser, rep
         page.click("nav a[href='#folded']")
         page.wait_for_function(ALL_DRAWN)
         assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+        assert page.locator("#folded .nsewdrag").first.bounding_box()["width"] > 0.7 * PHONE["width"]
 
 
 @pytest.mark.slow
