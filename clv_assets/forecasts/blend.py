@@ -10,6 +10,7 @@ from scipy.optimize import brentq, nnls
 from scipy.special import expit
 
 from clv_assets.forecasts.candidates import SEASONAL, Outlook
+from clv_assets.forecasts.dates import HORIZONS
 
 TRUSTED = (SEASONAL, "logistic", "boosted_trees")  # They start with equal weights, and the others with none.
 PRIOR_STRENGTH, SMALLEST_WEIGHT = 100.0, 0.05
@@ -100,7 +101,9 @@ class Blend:
             gain, rest = np.maximum(outlook.chances[months] - outlook.chances[1], 0), 1 - outlook.chances[months]
             gain = (gain + 1e-5) * later / (plain_later + 1e-5)
             chance = soon + np.minimum((1 - soon) * gain / (gain + rest + 1e-12), later)
-            chances[months] = reached = np.maximum(reached, chance)
+            chances[months] = np.maximum(reached, chance)
+            # CLV's own horizon is a setting, and must not move the others.
+            reached = chances[months] if months in HORIZONS else reached
         value = outlook.order_value * outlook.value_tilt
         return Paths(purchases, purchases * value[:, None] * self.value_scale, chances)
 

@@ -5,7 +5,7 @@ import plotly.graph_objects as go
 from clv_assets.core.results import Results
 from clv_assets.core.sections import BLUE, Block, Chart, Grid, Headline, Section, Text
 from clv_assets.forecasts.explanation import TOPIC
-from clv_assets.forecasts.report_accuracy import accuracy_headline, accuracy_section
+from clv_assets.forecasts.report_accuracy import accuracy_headline, accuracy_sections
 from clv_assets.forecasts.report_measure import Measure, band
 
 
@@ -24,14 +24,12 @@ def headlines(results: Results) -> list[Headline]:
     value = results.project.value
     sums = results.df(
         "SELECT sum(clv) AS clv, avg(clv) AS mean, sum(value_at_risk) AS at_risk, "
-        "count(*) FILTER (NOT lapsed AND p_lapse > 0.5) AS slipping FROM customer_scores"
+        "count(*) FILTER (NOT lapsed AND p_lapse > 0.25) AS slipping FROM customer_scores"
     ).iloc[0]
     terms = (
         f"Discounted {_basis(results)} over {value.horizon_months} months; {results.money(sums['mean'])} a customer."
     )
-    risk = (
-        f"Customers' value if kept, times their chance of lapsing: likelier than not for {sums.slipping:,.0f} of them."
-    )
+    risk = f"Customers' value if kept, times their chance of lapsing: over 25% for {sums.slipping:,.0f} of them."
     return [
         Headline("Value of existing customers", results.money(sums.clv), terms, 10),
         *found,
@@ -47,7 +45,7 @@ def sections(results: Results) -> list[Section]:
     outlook = [*_months_ahead(results, measure), *_next_purchase(results), Text(" ".join(reasons))]
     return [
         Section("The forecast for existing customers", outlook, order=10),
-        *accuracy_section(results, measure),
+        *accuracy_sections(results, measure),
         Section("What customers are worth", _worth(results) if measure.is_money else _top_buyers(results), order=20),
     ]
 
@@ -73,6 +71,7 @@ def _months_ahead(results: Results, measure: Measure) -> list[Block]:
     season = year.season_factor / year.season_factor.mean() - 1
     if season.abs().max() < 0.03:
         return [*blocks, Text("No seasonal pattern stands out in the history, so the forecast has next to none.")]
+    peak = year.month_start[season.idxmax()]
     names = year.month_start.dt.strftime("%b" if year.month_start[0].day == 1 else "%d %b")
     figure = go.Figure(go.Bar(x=names, y=season))
     figure.update_layout(
@@ -81,9 +80,7 @@ def _months_ahead(results: Results, measure: Measure) -> list[Block]:
         yaxis_title="Purchases against an average month",
         yaxis_tickformat="+.0%",
     )
-    title = (
-        f"The busiest month starts {year.month_start[season.idxmax()]:%d %B}, at {season.max():.0%} above the average"
-    )
+    title = f"The busiest month starts {peak.day} {peak:%B}, at {season.max():.0%} above the average"
     return [
         *blocks,
         Chart(title, figure, "Learnt from how purchases departed from the purchase model in the last two years."),

@@ -21,7 +21,7 @@ def accuracy_headline(results: Results, measure: Measure) -> list[Headline]:
     return [Headline("Past forecast error", f"{error:.1%}", detail + ".", 40)]
 
 
-def accuracy_section(results: Results, measure: Measure) -> list[Section]:
+def accuracy_sections(results: Results, measure: Measure) -> list[Section]:
     if not results.has("backtest_totals"):
         return []
     totals = _totals(results, measure)
@@ -29,10 +29,12 @@ def accuracy_section(results: Results, measure: Measure) -> list[Section]:
         Text("Each backtest is what would have been published on that month start, learnt only from the days before."),
         _against_actual(totals[totals.horizon_months == 1], measure),
         _by_horizon(results, totals, measure),
-        _leaderboard(results, measure),
-        _deciles(results, measure),
     ]
-    return [Section("How accurate it has been", blocks, order=15)]
+    detail = [_leaderboard(results, measure), _deciles(results, measure)]
+    return [
+        Section("How accurate it has been", blocks, order=15),
+        Section("How the models compare", detail, order=88, folded=True),
+    ]
 
 
 def _totals(results: Results, measure: Measure) -> pd.DataFrame:

@@ -15,8 +15,9 @@ from clv_assets.forecasts.forecaster import Forecaster
 from clv_assets.forecasts.forecasting import HORIZON_SPANS
 from clv_assets.models.value import discount_factors
 
-# Below this chance of still being a customer, someone is for win-back and no longer at risk.
-LAPSED_BELOW = 0.25
+# Someone who is probably gone is for win-back and no longer at risk. Silence counts too: in most businesses a
+# first-time buyer will probably never return, but has not lapsed on the day after.
+LAPSED_BELOW, LAPSED_AFTER_DAYS = 0.5, 90
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,8 @@ class Scorer:
         # Whoever is going to buy has not left, even if the purchase model has given up on them.
         alive = candidates.baseline.p_alive(candidates.encoding.with_covariates(customers))
         alive = np.clip(np.maximum(alive, paths.chances[12]), 1e-12, 1)
-        scores = {"p_alive": alive, "p_lapse": 1 - alive, "lapsed": alive < LAPSED_BELOW}
+        silent = (customers.age_days - customers.recency_days).to_numpy() >= LAPSED_AFTER_DAYS
+        scores = {"p_alive": alive, "p_lapse": 1 - alive, "lapsed": silent & (alive < LAPSED_BELOW)}
         for horizon, forecast in self.forecaster.by_horizon(customers, paths).items():
             scores |= {f"{name}_{horizon}m": values for name, values in forecast.items()}
         scores["next_purchase_date"] = np.datetime64(self.as_of, "us") + _days_to_purchase(paths, candidates.days)

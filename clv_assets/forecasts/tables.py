@@ -2,7 +2,7 @@
 
 from clv_assets.core.tables import CUSTOMER_ID, Column, TableDef, day, flag, integer, number, probability, text
 from clv_assets.forecasts.dates import HORIZONS
-from clv_assets.forecasts.scores import LAPSED_BELOW
+from clv_assets.forecasts.scores import LAPSED_AFTER_DAYS, LAPSED_BELOW
 
 _WHEN = {
     "observation_end": day("The date of the forecast. It knew only the days before."),
@@ -55,7 +55,7 @@ TABLES = (
             "next_purchase_date": day("The median date of the next purchase, if there is one within 12 months."),
             "value_if_retained": number("CLV if they are still a customer: `clv` / `p_alive`."),
             "p_lapse": probability("The chance that they will turn out to have left: 1 - `p_alive`."),
-            "lapsed": flag(f"Whether `p_alive` is below {LAPSED_BELOW}. Such customers are for win-back."),
+            "lapsed": flag(f"For win-back: silent for {LAPSED_AFTER_DAYS} days, with `p_alive` below {LAPSED_BELOW}."),
             "value_at_risk": number("`value_if_retained` times `p_lapse`, and 0 for those who have lapsed."),
         },
     ),

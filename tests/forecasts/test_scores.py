@@ -70,7 +70,7 @@ def test_one_purchase_long_ago_is_probably_gone_and_a_large_one_is_worth_more():
     log = pd.concat([simulate(1200, days=730), odd, weekly])
     scores = today(Shop(log).forecasting(**PLAIN))["scores"]
     assert scores.p_alive["gone"] < 0.25
-    assert scores.lapsed["gone"]
+    assert list(scores.lapsed[["gone", "small"]]) == [True, False]
     assert scores.clv["large"] > 3 * scores.clv["small"]
     assert scores.next_purchase_date["weekly"] < pd.Timestamp("2023-01-10") < scores.next_purchase_date["small"]
 
@@ -101,6 +101,17 @@ def test_thin_data_gets_the_simple_model_and_the_reason(log, reason):
     assert scores.notna().all(axis=None)
     assert "simple model" in notes(forecasting)
     assert reason in notes(forecasting)
+
+
+@pytest.mark.parametrize("tail", [None, 0.7], ids=["all free", "heavy-tailed"])
+def test_extreme_spend_gives_finite_values_near_what_was_seen(tail):
+    log = simulate(600, days=150, growth=-3)
+    size = np.random.default_rng(0).pareto(tail, 600) + 1 if tail else np.zeros(600)
+    log = log.assign(amount=(log.amount * size[log.customer_id.astype(int)]).round(2))
+    scores = today(Shop(log).forecasting(), horizon_months=6)["scores"]
+    assert np.isfinite(scores.select_dtypes(float)).all(axis=None)
+    value = scores.expected_revenue_1m.sum() / scores.expected_purchases_1m.sum()
+    assert log.amount.mean() / 3 <= value <= 3 * log.amount.mean()
 
 
 def test_a_week_of_history_is_refused_with_how_much_is_needed():
