@@ -53,9 +53,10 @@ def identical_rows(lines: Table) -> int:
     """
     buckets = [scratch_path() for _ in range(len(lines) // BUCKET_ROWS + 1)]
     bounds = np.array([at * 2**64 // len(buckets) for at in range(1, len(buckets))], np.uint64)
+    ignored = "row_number" if len(lines.files) > 1 else "row_number, file"
     with connect() as connection:
         connection.register("lines", connection.read_parquet(lines.files, hive_partitioning=False))
-        hashes = connection.sql("SELECT hash(*COLUMNS(* EXCLUDE (row_number))) FROM lines")
+        hashes = connection.sql(f"SELECT hash(*COLUMNS(* EXCLUDE ({ignored}))) FROM lines")
         for batch in hashes.to_arrow_reader(BUCKET_ROWS // 4):
             ordered = np.sort(batch.column(0).to_numpy())
             for bucket, share in zip(buckets, np.split(ordered, np.searchsorted(ordered, bounds)), strict=True):

@@ -47,7 +47,7 @@ def read_transactions(
         lines = as_orders(it, source, without(lines, marks[0]) if marks else lines, said)
         has_amounts = amount_sql(it) != "NULL"
         facts = Query(SQL / "line_facts.sql", lines=lines, has_amounts=has_amounts).row()
-        guest_id = _guest_id(lines, facts["filler_id"], said) if facts["filler_rows"] >= GUEST_ROWS else ""
+        guest_id = _guest_id(lines, *max((facts["rows_of_0"], "0"), (facts["rows_of_minus_1"], "-1")), said)
         anonymous = {}
         if facts["incomplete"] or guest_id or "outcome" in lines.columns:
             outcome = "outcome" if "outcome" in lines.columns else "NULL::VARCHAR AS outcome"
@@ -81,18 +81,13 @@ def recognised_columns(source: Transactions) -> dict[str, str]:
     return {name: columns[0] for name, columns in found.items() if columns}
 
 
-def _guest_id(lines: Table, filler_id: str, said: list[str]) -> str:
+def _guest_id(lines: Table, rows: int, suspect: str, said: list[str]) -> str:
     """Shops book guests under 0 or -1. Elsewhere 0 is just the first customer, who is no busier than the rest."""
-    counts = """
-        SELECT max(rows) FILTER (customer_id = $id) AS own, coalesce(max(rows) FILTER (customer_id <> $id), 1) AS most
-        FROM (SELECT customer_id, count(*) AS rows FROM lines GROUP BY customer_id)"""
-    busiest = Query(counts, lines=lines, id=filler_id).row()
-    if busiest["own"] < max(GUEST_ROWS, 3 * busiest["most"]):
+    busiest = "SELECT count(*) AS rows FROM lines WHERE customer_id <> $id GROUP BY customer_id ORDER BY 1 DESC LIMIT 1"
+    if rows < GUEST_ROWS or rows < 3 * next(iter(Query(busiest, lines=lines, id=suspect).df()["rows"]), rows):
         return ""
-    said.append(
-        f'Customer "{filler_id}" has {busiest["own"]:,} rows, far more than any other, and was taken for guests.'
-    )
-    return filler_id
+    said.append(f'Customer "{suspect}" has {rows:,} rows, far more than any other, and was taken for guests.')
+    return suspect
 
 
 def _together(marks: list[Table]) -> Table | None:

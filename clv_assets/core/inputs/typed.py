@@ -47,8 +47,11 @@ class Input:
             value = converted(it, column, self.spellings.get((part, it.name)), self.timezone)
             values.append(f"{value} AS {quoted(it.name)}")
             faults += [f"WHEN {test} THEN {literal(reason)}" for test, reason in self._faults(it, column)]
-        # A filter cannot be pushed through unnest. Otherwise it would convert every value again for each test.
-        return f"SELECT *, unnest([CASE {' '.join(faults)} END]) AS fault FROM (SELECT *, {', '.join(values)} FROM raw)"
+        fault = f"CASE {' '.join(faults)} END"
+        if self.spellings:
+            # A filter cannot be pushed through unnest. Otherwise it would repeat these slow conversions for each test.
+            fault = f"unnest([{fault}])"
+        return f"SELECT *, {fault} AS fault FROM (SELECT *, {', '.join(values)} FROM raw)"
 
     def _faults(self, it: Field, column: Column) -> Iterator[tuple[str, str]]:
         value = quoted(it.name)
@@ -80,7 +83,8 @@ class Input:
     def _write(self, select: Callable[[Part], str], also: Callable[[Part], list[str]]) -> Table:
         (folder := scratch_path()).mkdir()
         for number, part in enumerate(self.parts):
-            columns = f"{select(part)}, {literal(part.file)} AS file, row_number"
+            # An enum is stored as text too, without the cost of hashing it for every row.
+            columns = f"{select(part)}, {literal(part.file)}::ENUM({literal(part.file)}) AS file, row_number"
             with part.scan(self._used(part) + also(part)) as connection:
                 try:
                     statement = f"SELECT {columns} FROM ({self.typed(part)}) WHERE fault IS NULL"
