@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 
+from clv_assets.models.value import DAYS_PER_MONTH
 from clv_assets.valuation.panel import Panel
 from clv_assets.valuation.trend import project_counts
 
@@ -38,7 +39,7 @@ def known_arrivals(joined: np.ndarray, months: int) -> Arrivals:
 def forecast_arrivals(panel: Panel, season: np.ndarray, months: int) -> Arrivals:
     """`season` is that of all purchases, from the log's first month on."""
     first_seen, returns, past, whole = panel.first_seen, panel.returns, len(panel), panel.first_whole_month
-    if past < FEWEST_MONTHS or _is_closed(first_seen, returns.sum(axis=1)):
+    if past < FEWEST_MONTHS or _is_closed(first_seen, returns.sum(axis=1)) or _has_just_closed(panel):
         return Arrivals.steady(0.0, months)
 
     recognised = _share_recognised(returns, whole, np.arange(past + months) - 1 + panel.opening)
@@ -64,6 +65,12 @@ def _is_closed(first_seen: np.ndarray, returning: np.ndarray) -> bool:
     since = len(first_seen) - 1 - arrived[-1]
     missing = since * first_seen[: arrived[-1] + 1][-3:].mean()
     return bool(since >= np.diff(arrived).max(initial=1) and missing > 10 and returning[arrived[-1] + 1 :].any())
+
+
+def _has_just_closed(panel: Panel) -> bool:
+    """The same within the last month, where only a hundred missing newcomers will do."""
+    unusual_days = panel.quiet_days[-1] - panel.quiet_days[:-1].max()
+    return bool(unusual_days >= 5 and unusual_days * panel.first_seen[-1] / DAYS_PER_MONTH > 100)
 
 
 def _share_recognised(returns: np.ndarray, whole: int, look_backs: np.ndarray) -> np.ndarray:

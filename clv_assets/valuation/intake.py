@@ -50,7 +50,8 @@ class Intake:
         )
         value = pd.DataFrame({"month_number": numbers, "orders": self.orders, "revenue": self.revenue_by_age})
         joined, month = np.triu_indices(months)
-        each, first = self.revenue_each[joined, month], self.first_order * (joined == month)
+        each = self.revenue_each[joined, month]
+        first = np.minimum(self.first_order, each) * (joined == month)
         cells = {
             "joined": joined,
             "month": month,
@@ -93,7 +94,8 @@ def subscriber_intake(starts: pd.DataFrame, as_of: date | None, revenue: np.ndar
         )
         arrivals = known_arrivals(counts, months)
     paid = revenue / revenue[0] if revenue[0] > 0 else np.zeros(months)  # a month of a subscription is its order
-    return Intake(arrivals, revenue[0], paid, revenue, _by_joining(revenue), USUAL_VALUE_SPREAD / 2)
+    earned = (revenue + np.r_[0, revenue[:-1]]) / 2  # day by day, from the middle of the month of joining
+    return Intake(arrivals, revenue[0], paid, revenue, _by_joining(earned), USUAL_VALUE_SPREAD / 2)
 
 
 def _by_joining(by_age: np.ndarray) -> np.ndarray:

@@ -26,6 +26,7 @@ class Panel:
     first_seen: np.ndarray
     first_sales: np.ndarray
     first_days: np.ndarray  # from the first purchase to the end of its month, summed over the cohort
+    quiet_days: np.ndarray  # from each month's last newcomer to its last purchase by anyone
     repeats: np.ndarray
     repeat_sales: np.ndarray
     refunds: np.ndarray
@@ -85,12 +86,14 @@ def read_panel(history: History, end: date) -> Panel:
         np.add.at(array, tuple(rows[axis].to_numpy(int) for axis in axes), rows[value].to_numpy(float))
         return array
 
+    last_newcomer, last_purchase = (rows.groupby("month")["fewest_days_left"].min() for rows in (first, activity))
     return Panel(
         starts=starts,
         opening=np.count_nonzero(month == 0) / (starts[1] - starts[0]).days,
         first_seen=total(first, "purchases", "cohort"),
         first_sales=total(first, "sales", "cohort"),
         first_days=total(first, "days_left", "cohort"),
+        quiet_days=(last_newcomer - last_purchase).reindex(range(len(starts) - 1)).fillna(0).to_numpy(float),
         repeats=total(repeat, "purchases", "cohort", "month"),
         repeat_sales=total(repeat, "sales", "cohort", "month"),
         refunds=total(refunded, "refunds", "cohort", "month"),

@@ -4,16 +4,13 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import date
 
-import numpy as np
 import pandas as pd
 
 from clv_assets.core.sql import Query, Table
 from clv_assets.core.store import Outputs
 from clv_assets.purchases.history import History
-from clv_assets.valuation.intake import Z_80
 
 BUYERS, SUBSCRIBERS = "transactions", "subscriptions"  # values of the column `business`
-CHURN_SPREAD = 0.2  # assumed standard error of the revenue that subscribers are forecast to lose, as a share of it
 
 
 @dataclass(frozen=True)
@@ -26,8 +23,8 @@ class Upstream:
 
     @property
     def history(self) -> History | None:
-        purchases = self.table("purchases")
-        return History.of(self.assets["purchases"]) if purchases is not None and len(purchases) else None
+        history = History.of(self.assets["purchases"]) if "purchases" in self.assets else None
+        return None if history is None or history.is_empty else history
 
     def subscribers(self, name: str = "subscribers") -> Query | None:
         """Each one's latest stay or, as `spells`, every stay."""
@@ -46,15 +43,8 @@ class Upstream:
         for asset, name in (("customer_scores", "monthly_forecast"), ("subscription_scores", "subscription_forecast")):
             if (table := self.table(asset, name)) is not None and "expected_revenue" in table.columns:
                 part = table.df().set_index("month_number").sort_index().rename(columns={"expected_revenue": "revenue"})
-                parts.append((part if "revenue_low" in part else _with_churn_range(part)).head(months))
+                parts.append(part.head(months))
         return parts
-
-
-def _with_churn_range(forecast: pd.DataFrame) -> pd.DataFrame:
-    revenue, subscribers = forecast["revenue"], forecast["expected_subscribers"]
-    lost = (revenue.iloc[0] - revenue.shift(-1).ffill().fillna(revenue)).clip(lower=0)
-    reach = Z_80 * np.sqrt((CHURN_SPREAD * lost) ** 2 + revenue * lost / max(subscribers.iloc[0], 1))
-    return forecast.assign(revenue_low=(revenue - reach).clip(lower=0), revenue_high=revenue + reach)
 
 
 def typed(table: Table | None, **types: str) -> Query:

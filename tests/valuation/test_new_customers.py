@@ -69,7 +69,7 @@ def test_subscribers_to_come_follow_their_start_dates_or_the_setting():
     starts = pd.DataFrame({"day": pd.date_range("2022-01-01", "2023-12-31"), "subscribers": 2})
     as_of, revenue = pd.Timestamp("2024-01-01").date(), np.array([10.0, 9, 8])
     assert subscriber_intake(starts, as_of, revenue, None).arrivals.new == pytest.approx(61, rel=0.03)
-    assert subscriber_intake(starts, as_of, revenue, 100).revenue(0, 3)[0] == 100 * (27 + 19 + 10)
+    assert subscriber_intake(starts, as_of, revenue, 100).revenue(0, 3)[0] == 100 * (23 + 14.5 + 5)  # joining mid-month
 
 
 def test_online_retail_is_valued_by_its_true_cohorts(history_of, public_data):
@@ -89,3 +89,8 @@ def test_a_month_of_orders_does_not_make_everyone_in_it_new(history_of, simulate
 def test_a_shop_that_opens_in_its_high_season_has_no_older_customers(history_of, simulated_log):
     rates = 200 * (1 + 0.4 * np.cos(2 * np.pi * np.arange(12) / 12))
     assert intake_of(history_of(simulated_log(rates), "2021-01-01")).arrivals.first_true_cohort == 0
+
+
+def test_cdnow_is_seen_to_have_closed_within_a_week_of_its_last_newcomer(history_of, cdnow):
+    assert intake_of(history_of(cdnow, "1997-03-20")).arrivals.new.all()
+    assert not intake_of(history_of(cdnow, "1997-04-01")).arrivals.new.any()

@@ -80,16 +80,16 @@ def _breakdown(results: Results) -> Panels:
     yearly = (rows["dimension"] == "cohort") & rows["level"].str.match(r"\d")
     rows["level"] = rows["level"].where(~yearly, rows["level"].str[:4])
     figures, titles = {}, {"cohort": "By year of joining", "segment": "By segment", "channel": "By channel"}
-    title = "Where the equity lies"
+    title, best = "Where the equity lies", 0.0
     for dimension, name in titles.items():
         values = rows[rows["dimension"] == dimension].pivot_table("value", "level", "component", "sum", fill_value=0)
         values = values.loc[values.sum(axis=1).abs().nlargest(12).index]
-        if (~values.index.str.startswith("(")).sum() > 1:
-            if (total := rows.loc[rows["dimension"] == dimension, "value"].sum()) > 0:
-                title = (
-                    f"{name}, the largest part is {values.index[0]}, with "
-                    f"{values.iloc[0].sum() / total:.0%} of the equity"
-                )
+        named = values[~values.index.str.startswith("(")].sum(axis=1)
+        if len(named) > 1:
+            total = rows.loc[rows["dimension"] == dimension, "value"].sum()
+            if best < named.max() <= total:
+                best = named.max()
+                title = f"{name}, {named.idxmax()} holds {best / total:.0%} of the equity"
             values = values.sort_index() if dimension == "cohort" else values
             series = {
                 label: values[it] for it, label in (("existing", "Today's"), ("future", "To come")) if it in values

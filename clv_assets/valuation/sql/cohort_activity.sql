@@ -15,6 +15,7 @@ SELECT
     month - previous_month AS gap,
     count(*) AS purchases,
     coalesce(sum(amount), 0) AS sales,
-    sum(days_left) AS days_left
+    sum(days_left) AS days_left,
+    min(days_left) AS fewest_days_left
 FROM dated
 GROUP BY cohort, month, month - previous_month
