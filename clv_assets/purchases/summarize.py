@@ -37,6 +37,8 @@ def summarize(
     # Left alone, DuckDB takes most of the machine's memory from the notebook. Spilling beyond this costs little time.
     memory_limit = f"{MEGABYTES_PER_CORE * max(os.cpu_count() or 1, 2)}MB"
     with TemporaryDirectory() as scratch, workspace(Path(scratch), memory_limit):
-        reading = read_transactions(project.transactions, today=project.today(), timezone=timezone, frame=frame)
+        reading = read_transactions(
+            project.transactions, today=project.today(), timezone=timezone, frame=frame, count_identical=False
+        )
         rfm = History.from_lines(reading.rows, project.as_of, project.today()).rfm(gaps=gaps)
         return Query("SELECT * FROM rfm ORDER BY customer_id", rfm=rfm).df().set_index("customer_id")
