@@ -14,13 +14,14 @@ from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import dagster as dg
 import pandas as pd
 
 from clv_assets.core.inputs import read_transactions
 from clv_assets.core.project import Project, load_project
 from clv_assets.core.settings.inputs import Transactions
 from clv_assets.core.sql import Query, workspace
-from clv_assets.definitions import BRANDS
+from clv_assets.definitions import BRANDS, build_definitions
 from clv_assets.demos import write_demo
 from clv_assets.runner import materialize
 
@@ -46,7 +47,9 @@ def copied(project: Project, copies: int, out: Path) -> tuple[Project, int]:
         rows, path = len(table), table.path.rename(out.with_suffix(".parquet"))
     source = Transactions(path=str(path), date="day", brand="brand", category="category")
     project = Project(transactions=source, brand=project.brand, as_of=project.as_of)
-    materialize(project, out, ["transactions", "purchases"])
+    upstream = dg.AssetSelection.assets("purchases").upstream()
+    keys = upstream.resolve(build_definitions(project, out).resolve_asset_graph())
+    materialize(project, out, [key.path[-1] for key in keys])
     return project, rows
 
 

@@ -8,11 +8,8 @@ import numpy as np
 import pytest
 
 from clv_assets.core.locations import local_tracking_uri
-from clv_assets.core.project import load_project
 from clv_assets.core.store import Outputs
-from clv_assets.definitions import BRANDS
 from clv_assets.demos.brand import PROJECT, simulate_baskets
-from clv_assets.runner import materialize
 from tests.commands import clv, query
 
 pytestmark = pytest.mark.slow
@@ -76,7 +73,6 @@ def test_twenty_customers_and_two_months_get_a_forecast_and_a_warning(tmp_path, 
 
 
 def test_the_soft_drinks_project_is_read_into_the_independent_counts(public_data, tmp_path):
-    project = load_project(public_data.parent / "projects" / "soft_drinks.toml")
-    materialize(project, tmp_path, ["transactions", "purchases", *(it.key.path[-1] for it in BRANDS.assets(project))])
-    assert Outputs(tmp_path / "assets" / "brand_segments").df("brand_segments")["observed"].sum() == 22_672
-    assert len(Outputs(tmp_path / "assets" / "brand_scores").table("brand_scores")) == 2362
+    clv("run", public_data.parent / "projects" / "soft_drinks.toml", "--out", tmp_path)
+    assert query(tmp_path, "FROM brand_segments")["observed"].sum() == 22_672
+    assert len(query(tmp_path, "FROM brand_scores")) == 2362
