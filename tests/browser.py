@@ -1,4 +1,4 @@
-"""Real Chromium, for tests of pages. Import the `browser` fixture where it is needed."""
+"""Real Chromium, for tests of pages."""
 
 import shutil
 from contextlib import contextmanager

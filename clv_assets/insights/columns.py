@@ -1,6 +1,7 @@
 """The columns of the customer table: what each is called, what kind it is, and how it becomes numbers."""
 
 import re
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -69,7 +70,7 @@ def numbers(values: pd.Series) -> pd.Series:
     return floats.where(np.isfinite(floats))
 
 
-def signed_log(values: np.ndarray) -> np.ndarray:
+def signed_log(values: Any) -> Any:
     """Draws in a long tail on either side of zero."""
     return np.sign(values) * np.log1p(np.abs(values))
 

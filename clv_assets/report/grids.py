@@ -13,7 +13,7 @@ from pandas.api import types
 from clv_assets.core.privacy import mask_emails
 from clv_assets.core.sections import Grid
 
-MOST_ROWS, LONGEST_CELL, SHORT_CELL = 40, 400, 26
+MOST_ROWS, LONGEST_CELL, PROSE_CELL, SHORT_CELL = 40, 400, 34, 26
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class ShownColumn:
 
 
 def shown_columns(grid: Grid, money: Callable[[float], str]) -> list[ShownColumn]:
-    columns = []
+    columns: list[ShownColumn] = []
     for name, values in grid.rows.head(MOST_ROWS).items():
         is_number = types.is_numeric_dtype(values) and not types.is_bool_dtype(values)
         kind = grid.formats.get(str(name), ("count" if types.is_integer_dtype(values) else "number") * is_number)
@@ -38,8 +38,8 @@ def shown_columns(grid: Grid, money: Callable[[float], str]) -> list[ShownColumn
 
 def _text_style(cells: list[str], can_go_aside: bool) -> str:
     """On a phone, words may wrap but ids and dates may not, and prose goes under its row to leave numbers room."""
-    if any(len(cell) > SHORT_CELL for cell in cells):
-        return "long aside" if can_go_aside else "long"
+    if (longest := max(map(len, cells), default=0)) > SHORT_CELL:
+        return "long aside" if can_go_aside and longest > PROSE_CELL else "long"
     return "short words" if any(" " in cell for cell in cells) else "short"
 
 

@@ -25,7 +25,10 @@ function fit({ data, layout }, width) {
   const rows = names(ticks ?? along("y")), columns = names(along("x"));
   const labels = Object.fromEntries(rows.map((row) => [row, wrap(row, narrow ? width / 16 : 50)]));
   const lines = Math.max(0, ...Object.values(labels).map((label) => label.split("<br>").length));
-  if (lines > 1) layout.height = Math.max(layout.height, rows.length * (14 * lines + 2) + 60);
+  // A scale of dates or cohorts can skip labels, but a bar without its name says nothing.
+  if (lines > 1 || data.some((trace) => trace.orientation === "h")) {
+    layout.height = Math.max(layout.height, rows.length * (14 * lines + 3) + 60);
+  }
   layout.yaxis = { labelalias: labels, ...layout.yaxis };
   if (ticks) layout.yaxis.ticktext = ticks.map((tick) => labels[tick] ?? tick);
 

@@ -11,7 +11,7 @@ from clv_assets.core.io_manager import preview
 from clv_assets.core.results import open_database
 from clv_assets.core.sql import Table
 from clv_assets.models import ModifiedBetaGeoNBD
-from tests.browser import DESKTOP, PHONE, browser, open_report, unfold  # noqa: F401
+from tests.browser import DESKTOP, PHONE, open_report, unfold
 
 SCRIPT, MARKDOWN = "<script>alert(1)</script>", "[link](page.html) **bold**"
 AWKWARD = ["=1+1", "{=1+1}", SCRIPT, MARKDOWN, "007", "7", "jane.doe@example.com"]
@@ -91,7 +91,7 @@ def test_dagsters_preview_shows_markdown_as_text_and_masks_addresses(tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("viewport", [DESKTOP, PHONE])
-def test_every_chart_is_drawn_with_users_text_as_text(browser, out, viewport):  # noqa: F811
+def test_every_chart_is_drawn_with_users_text_as_text(browser, out, viewport):
     with open_report(browser, out / "report.html", viewport) as page:
         unfold(page)
         assert page.evaluate("document.documentElement.scrollWidth") == viewport["width"]

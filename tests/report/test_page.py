@@ -11,7 +11,7 @@ from clv_assets.core.results import Results
 from clv_assets.core.sections import Branch, Chart, Grid, Headline, Panels, Section, Text, Tree
 from clv_assets.report.grids import shown_columns
 from clv_assets.report.page import render
-from tests.browser import ALL_DRAWN, PHONE, browser, open_report, unfold  # noqa: F401
+from tests.browser import ALL_DRAWN, PHONE, open_report, unfold
 
 MARKUP = ["<script>alert(1)</script>", '<a href="page.html">link</a>', "<b>R&D</b> &amp;", "<!--<script>"]
 ADDRESSES = ["jane.doe@example.com", "john.roe@example.com"]
@@ -76,7 +76,7 @@ def test_a_column_has_one_format_in_the_currency_of_the_run(results):
 
 
 @pytest.mark.slow
-def test_users_text_stays_text_in_the_page_and_its_charts(browser, report):  # noqa: F811
+def test_users_text_stays_text_in_the_page_and_its_charts(browser, report):
     with open_report(browser, report) as page:
         unfold(page)
         assert page.inner_text("h1") == MARKUP[0]
@@ -89,7 +89,7 @@ def test_users_text_stays_text_in_the_page_and_its_charts(browser, report):  # n
 
 
 @pytest.mark.slow
-def test_navigation_unfolds_a_section_and_nothing_overflows_a_phone(browser, report):  # noqa: F811
+def test_navigation_unfolds_a_section_and_nothing_overflows_a_phone(browser, report):
     with open_report(browser, report, PHONE) as page:
         assert page.locator("nav a").all_inner_texts() == ["Overview", "Shown", "Folded"]
         assert page.get_by_text("The history is short.").is_visible()
@@ -101,7 +101,7 @@ def test_navigation_unfolds_a_section_and_nothing_overflows_a_phone(browser, rep
 
 
 @pytest.mark.slow
-def test_printing_draws_the_folded_charts(browser, report):  # noqa: F811
+def test_printing_draws_the_folded_charts(browser, report):
     with open_report(browser, report) as page:
         assert not page.evaluate(ALL_DRAWN)
         page.pdf()

@@ -56,28 +56,32 @@ def _ranked(results: Results) -> tuple[pd.DataFrame, list[str]]:
 
 def _overall(results: Results, table: pd.DataFrame, attributes: list[str]) -> Panels:
     rows = table[(table["segment"] == ALL) & table["attribute"].isin(attributes)]
-    first = rows[(rows["attribute"] == attributes[0]) & rows["named"]].set_index("level")["outcome"]
-    what, show = ("Mean lifetime value", results.money) if table["mean_clv"].any() else ("Retention", "{:.0%}".format)
-    low, high = (f"{show(first[level])} ({level})" for level in (first.idxmin(), first.idxmax()))
     figures = {name: _panel(results, rows[rows["attribute"] == name], rows) for name in attributes}
     caption = "Associations, without groups of under ten. The table `attribute_outcomes` has every attribute."
     if by_chance := [name for name in attributes if not rows["is_clear"][rows["attribute"] == name].any()]:
         caption += " These differences may be chance" + (
             f": {', '.join(by_chance)}." if by_chance != attributes else "."
         )
-    return Panels(f"{what} runs from {low} to {high} by {attributes[0]}", figures, caption)
+    span = _span(results, rows[rows["attribute"] == attributes[0]])
+    return Panels(f"By {attributes[0]}, {span}", figures, caption)
+
+
+def _span(results: Results, rows: pd.DataFrame) -> str:
+    outcome = rows[rows["named"]].set_index("level")["outcome"]
+    what, show = ("mean CLV", results.money) if rows["mean_clv"].any() else ("retention", "{:.0%}".format)
+    low, high = (f'{show(outcome[level])} for "{level}"' for level in (outcome.idxmin(), outcome.idxmax()))
+    return f"{what} runs from {low} to {high}"
 
 
 def _trellis(results: Results, table: pd.DataFrame, attribute: str) -> Iterator[Panels]:
     rows = table[table["attribute"] == attribute]
-    best = rows[(rows["segment"] == ALL) & rows["named"]].set_index("level")["outcome"].idxmax()
     rows = rows[rows["segment"] != ALL].dropna(subset="outcome")
     rows = rows[rows["named"].groupby(rows["segment"]).transform("sum") > 1]
     largest = rows.groupby("segment")["customers"].sum().nlargest(MOST_SEGMENTS).index
     parts = {segment: rows[rows["segment"] == segment] for segment in largest}
     if len(parts) > 1:
-        leaders = [it[it["named"]].set_index("level")["outcome"].idxmax() for it in parts.values()]
-        title = f'By {attribute}, "{best}" leads overall, and in {leaders.count(best)} of {len(parts)} segments'
+        widest = max(parts, key=lambda segment: np.ptp(parts[segment].query("named")["outcome"]))
+        title = f'{attribute} matters most within "{widest}", where {_span(results, parts[widest])}'
         groups = "segments as they were when the window began" if results.has("rfm") else "clusters"
         figures = {segment: _panel(results, part, rows) for segment, part in parts.items()}
         yield Panels(title, figures, f"The largest {groups}, on one scale.")
