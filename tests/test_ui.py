@@ -43,7 +43,8 @@ def test_the_button_and_the_schedule_both_publish(browser, tmp_path):
         try:
             waiting = {"Dagster", "MLflow"}
             while waiting:
-                assert (line := ui.stdout.readline())
+                line = ui.stdout.readline()
+                assert line
                 waiting -= set(line.split()[:1])
             page = browser.new_page(viewport={"width": 1800, "height": 1000})
             page.route(lambda url: not url.startswith("http://127.0.0.1"), lambda route: route.abort())

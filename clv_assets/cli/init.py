@@ -25,14 +25,14 @@ def init(
 ) -> None:
     """Write a commented project file with the columns that were recognised."""
     from clv_assets.core.inputs import read_transactions, recognised_columns
-    from clv_assets.core.project import load_project
     from clv_assets.core.sql import workspace
+    from clv_assets.launch import Launch
 
     target = to or Path(f"{file.name.split('.')[0].strip('*?_- ') or 'project'}.toml")
     if target.exists():
         raise InputError(f"{target} exists already. Move it, or choose another name with --to.")
     with TemporaryDirectory(prefix=".clv-", dir=target.parent) as scratch, workspace(Path(scratch)):
-        project = load_project(file, date_format=date_format)
+        project = Launch(str(file), date_format=date_format).project(Path(scratch))
         if not (source := project.transactions):
             raise InputError(f"{file.name} holds subscriptions, which `clv run` reads as they are.")
         columns = recognised_columns(source)

@@ -1,3 +1,4 @@
+import contextvars
 import subprocess
 import sys
 
@@ -6,6 +7,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
+from clv_assets.launch import Launch
 from tests.commands import clv
 
 
@@ -48,3 +50,11 @@ def test_sql_explains_faults_and_cannot_write(out):
     assert "nonsense" in clv("sql", "SELECT nonsense FROM t", "--out", out, exit_code=2)
     assert "read-only" in clv("sql", "DROP TABLE t", "--out", out, exit_code=2)
     assert "no results" in clv("sql", "FROM t", "--out", out / "elsewhere", exit_code=2)
+
+
+def test_a_workbook_is_recognised_before_any_run_has_begun(tmp_path):
+    subscribers = {"customer_id": ["a"], "tenure": [3], "churned": ["no"], "monthly_revenue": [9]}
+    pd.DataFrame(subscribers).to_excel(tmp_path / "export.xlsx", index=False)
+    project = contextvars.Context().run(Launch(str(tmp_path / "export.xlsx")).project, tmp_path / "out")
+    assert project.subscriptions
+    assert "clv run" in clv("init", tmp_path / "export.xlsx", "--to", tmp_path / "x.toml", exit_code=2)
