@@ -1,12 +1,16 @@
 """The report's section on prospects."""
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
 from clv_assets.acquisition.funnel import ADVOCACY, REPEAT
 from clv_assets.core.results import Results
-from clv_assets.core.sections import Block, Chart, Grid, Headline, Section, Text
+from clv_assets.core.sections import GREY, Block, Chart, Grid, Headline, Section
+from clv_assets.models.estimator import Z_95
 from clv_assets.models.selection import MILLS
+
+MOST_FEATURES = 15
 
 
 def headlines(results: Results) -> list[Headline]:
@@ -24,7 +28,7 @@ def sections(results: Results) -> list[Section]:
     if results.has("funnel"):
         blocks += _funnel(results.df("SELECT * FROM funnel ORDER BY position"))
     if results.has("prospect_scores"):
-        blocks += [_conversion(results), *_value(results), _best(results)]
+        blocks += [*_conversion(results), *_value(results), _best(results)]
     return [Section("Prospects", blocks, order=58)] if blocks else []
 
 
@@ -55,14 +59,29 @@ def _funnel(funnel: pd.DataFrame) -> list[Block]:
     return [Chart(title, figure), Grid("The funnel", funnel[list(columns)].rename(columns=columns), formats)]
 
 
-def _conversion(results: Results) -> Grid:
-    rows = results.df(
-        """SELECT parameter AS "Feature", exp(estimate) AS "Odds ratio", exp(ci_low) AS "Low", exp(ci_high) AS "High"
-        FROM model_parameters WHERE model = 'acquisition_logistic' AND parameter <> 'intercept'
-        ORDER BY abs(estimate / std_error) DESC"""
+def _conversion(results: Results) -> list[Block]:
+    rows = _parameters(results, "acquisition_logistic").drop("intercept")
+    if rows.empty:
+        return []
+    surest = (rows["estimate"] / rows["std_error"]).abs().nlargest(MOST_FEATURES)
+    odds = np.exp(rows.loc[surest.index, ["ci_low", "estimate", "ci_high"]].clip(-30, 30))
+    title = "No feature clearly goes with converting"
+    if surest.iloc[0] > Z_95:
+        title = (
+            f"{surest.index[0]} is the clearest sign of who converts: it multiplies the odds by "
+            f"{odds['estimate'].iloc[0]:.3g}"
+        )
+    low, middle, high = odds.iloc[::-1].T.to_numpy()
+    figure = go.Figure(
+        go.Scatter(
+            x=middle, y=odds.index[::-1], mode="markers", error_x={"array": high - middle, "arrayminus": middle - low}
+        )
     )
-    caption = "What one more unit, or that level, multiplies the odds by, with its 95% interval. Surest first."
-    return Grid("What goes with converting", rows, dict.fromkeys(rows.columns[1:], "number"), caption)
+    figure.update_layout(xaxis={"title": "Odds ratio: above 1, more convert", "type": "log"}, yaxis_type="category")
+    figure.add_vline(1, line={"dash": "dot", "color": GREY})
+    return [
+        Chart(title, figure, "For one unit more, or a level against the commonest, with 95% intervals. Clearest first.")
+    ]
 
 
 def _value(results: Results) -> list[Block]:
@@ -70,29 +89,20 @@ def _value(results: Results) -> list[Block]:
     if corrected.empty:
         return []
     ratio = corrected.loc[MILLS]
-    finding = "There is no clear sign of selection: the two fits say much the same."
-    if ratio["ci_low"] > 0 or ratio["ci_high"] < 0:
-        finding = (
-            "Whatever unrecorded thing makes a prospect convert also goes with a "
-            f"{'higher' if ratio['estimate'] > 0 else 'lower'} "
-            "value, so the uncorrected fit misjudges the features."
-        )
-    columns = {"Corrected": corrected["estimate"], "Its standard error": corrected["std_error"]}
-    columns |= {"Uncorrected": plain["estimate"], "Its standard error ": plain["std_error"]}
-    rows = pd.DataFrame(columns, corrected.index).rename_axis("Feature").reset_index()
     assert results.project.prospects
-    return [
-        Text(
-            "Value is seen only for those who converted, who are not like the rest. Heckman's two steps "
-            f"allow for that. {finding}"
-        ),
-        Grid(
-            f"Effects on {results.project.prospects.value}",
-            rows,
-            dict.fromkeys(columns, "number"),
-            "A level is set against the one that is not listed.",
-        ),
-    ]
+    value = results.project.prospects.value
+    title = f"There is no clear sign that selection distorts the model of {value}"
+    if ratio["ci_low"] > 0 or ratio["ci_high"] < 0:
+        direction = "higher" if ratio["estimate"] > 0 else "lower"
+        title = f"What makes prospects convert, unrecorded, also goes with a {direction} {value}"
+    columns = {"Corrected": corrected["estimate"], "Corrected standard error": corrected["std_error"]}
+    columns |= {"Uncorrected": plain["estimate"], "Uncorrected standard error": plain["std_error"]}
+    rows = pd.DataFrame(columns, corrected.index).rename_axis("Feature").reset_index()
+    caption = (
+        "Value is seen only for those who converted, who are not like the rest. Heckman's two steps correct each "
+        "feature's effect for that. A level is set against the one that is not listed."
+    )
+    return [Grid(title, rows, dict.fromkeys(columns, "number"), caption)]
 
 
 def _best(results: Results) -> Grid:

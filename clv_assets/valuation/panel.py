@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from clv_assets.core.sql import Query, RowQuery, Table
+from clv_assets.forecasts.dates import add_months
 from clv_assets.purchases.history import History
 
 SQL = Path(__file__).parent / "sql"
@@ -60,12 +61,12 @@ class Panel:
 def month_starts(first_day: date, end: date) -> pd.DatetimeIndex:
     """Whole months counted back from `end`, until one holds `first_day`; and `end` itself."""
     most = 12 * (end.year - first_day.year) + end.month - first_day.month + 1
-    starts = pd.DatetimeIndex([pd.Timestamp(end) - pd.DateOffset(months=back) for back in range(most, -1, -1)])
+    starts = pd.DatetimeIndex([add_months(end, months) for months in range(-most, 1)])
     return starts[starts.searchsorted(pd.Timestamp(first_day), side="right") - 1 :]
 
 
 def months_ahead(as_of: date, months: int) -> pd.DatetimeIndex:
-    return pd.DatetimeIndex([pd.Timestamp(as_of) + pd.DateOffset(months=ahead) for ahead in range(months)])
+    return pd.DatetimeIndex([add_months(as_of, ahead) for ahead in range(months)])
 
 
 def read_panel(history: History, end: date) -> Panel:
