@@ -61,10 +61,11 @@ def _funnel(funnel: pd.DataFrame) -> list[Block]:
 
 def _conversion(results: Results) -> list[Block]:
     rows = _parameters(results, "acquisition_logistic").drop("intercept")
+    rows = rows[rows["ci_high"] - rows["ci_low"] < 20]  # a level where nobody converts would stretch the axis for ever
     if rows.empty:
         return []
     surest = (rows["estimate"] / rows["std_error"]).abs().nlargest(MOST_FEATURES)
-    odds = np.exp(rows.loc[surest.index, ["ci_low", "estimate", "ci_high"]].clip(-30, 30))
+    odds = np.exp(rows.loc[surest.index, ["ci_low", "estimate", "ci_high"]].clip(-700, 700))
     title = "No feature clearly goes with converting"
     if surest.iloc[0] > Z_95:
         title = (

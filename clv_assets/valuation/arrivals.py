@@ -55,7 +55,8 @@ def forecast_arrivals(panel: Panel, season: np.ndarray, months: int) -> Arrivals
     new = project_counts((first_seen - past_unseen)[whole:], months, (0.25 * past_unseen[whole:]) ** 2)
     unseen = older * returning[-12:].mean() * (1 - recognised[past:])
     unsettled = int(np.sum(older * (1 - recognised[:past]) > 1 - SETTLED))
-    first_true = min(max(unsettled, whole + 1), past // 2) if older else 0
+    mostly_older = np.flatnonzero(past_unseen > first_seen / 2)
+    first_true = min(max(unsettled, whole + 1, *(mostly_older + 1).tolist()), past // 2) if older else 0
     return Arrivals(new.expected, unseen, new.log_covariance, first_true, past_unseen)
 
 

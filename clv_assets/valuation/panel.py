@@ -74,7 +74,7 @@ def read_panel(history: History, end: date) -> Panel:
     starts = month_starts(history.first_day, end)
     days = pd.date_range(history.first_day, end, inclusive="left")
     month = starts.searchsorted(days, side="right") - 1
-    calendar = pd.DataFrame({"day": days, "month": month, "days_left": (starts[month + 1] - days).days - 1})
+    calendar = pd.DataFrame({"day": days.date, "month": month, "days_left": (starts[month + 1] - days).days - 1})
     tables = {"purchases": history.purchases, "calendar": calendar}
     activity = RowQuery(SQL / "cohort_activity.sql", **tables).df()
     refunded = RowQuery(SQL / "cohort_refunds.sql", refunds=history.refunds, **tables).df()

@@ -6,7 +6,7 @@ import pandas as pd
 from clv_assets.core.sql import RowQuery, Table
 from clv_assets.valuation.intake import buyer_intake
 from clv_assets.valuation.panel import SQL, Panel
-from clv_assets.valuation.upstream import BUYERS, Upstream
+from clv_assets.valuation.upstream import BUYERS, Upstream, typed
 
 RANGE = ["revenue", "revenue_low", "revenue_high"]
 CORRELATION = 0.5  # between the errors of the parts, which share the ups and downs of demand but not their models
@@ -31,7 +31,8 @@ def revenue_tables(upstream: Upstream, new: pd.DataFrame, months: int) -> dict[s
     forecast = whole_business(existing, new.dropna())
     if (lines := upstream.table("transactions", "lines")) is None:
         return {"revenue_forecast": forecast}
-    anonymous, as_of = upstream.table("transactions", "anonymous_sales"), new["month"].min().date()
+    anonymous = typed(upstream.table("transactions", "anonymous_sales"), day="DATE", amount="DECIMAL(38, 4)")
+    as_of = new["month"].min().date()
     past = RowQuery(SQL / "revenue_history.sql", lines=lines, anonymous_sales=anonymous, as_of=as_of).table()
     last_year = past.df().sort_values("month").tail(12).drop(columns="month").sum()
     known = last_year["books_revenue"] - last_year["anonymous_revenue"]

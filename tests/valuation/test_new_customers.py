@@ -94,3 +94,12 @@ def test_a_shop_that_opens_in_its_high_season_has_no_older_customers(history_of,
 def test_cdnow_is_seen_to_have_closed_within_a_week_of_its_last_newcomer(history_of, cdnow):
     assert intake_of(history_of(cdnow, "1997-03-20")).arrivals.new.all()
     assert not intake_of(history_of(cdnow, "1997-04-01")).arrivals.new.any()
+
+
+def test_in_a_panel_of_regulars_the_second_months_cohort_is_not_new_either(history_of):
+    rng = np.random.default_rng(0)
+    customer = np.repeat(np.arange(2000), rng.poisson(rng.gamma(1.5, 40, 2000)))
+    days = pd.Timestamp("2020-01-01") + pd.to_timedelta(rng.integers(0, 366, len(customer)), "D")
+    arrivals = intake_of(history_of(pd.DataFrame({"customer_id": customer, "day": days, "amount": 10}))).arrivals
+    assert arrivals.first_true_cohort > 2
+    assert arrivals.new.sum() < 0.05 * 2000

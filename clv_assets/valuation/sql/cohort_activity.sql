@@ -7,7 +7,7 @@ WITH dated AS (
         min(calendar.month) OVER (PARTITION BY purchases.customer_id) AS cohort,
         lag(calendar.month) OVER (PARTITION BY purchases.customer_id ORDER BY purchases.day) AS previous_month
     FROM purchases
-    JOIN calendar ON purchases.day = CAST(calendar.day AS DATE)
+    JOIN calendar ON purchases.day = calendar.day
 )
 SELECT
     cohort,

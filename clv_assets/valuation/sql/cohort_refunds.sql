@@ -5,6 +5,6 @@ WITH customers AS (
 SELECT joined.month AS cohort, refunded.month, sum(refunds.amount) AS refunds
 FROM refunds
 JOIN customers ON refunds.customer_id = customers.customer_id AND refunds.day >= customers.first_purchase
-JOIN calendar AS joined ON customers.first_purchase = CAST(joined.day AS DATE)
-JOIN calendar AS refunded ON refunds.day = CAST(refunded.day AS DATE)
+JOIN calendar AS joined ON customers.first_purchase = joined.day
+JOIN calendar AS refunded ON refunds.day = refunded.day
 GROUP BY joined.month, refunded.month

@@ -7,7 +7,7 @@ WITH customers AS (
         calendar.month AS cohort,
         row_number() OVER (PARTITION BY calendar.month ORDER BY md5(customers.customer_id)) AS place
     FROM customers
-    JOIN calendar ON customers.first_purchase = CAST(calendar.day AS DATE)
+    JOIN calendar ON customers.first_purchase = calendar.day
 )
 SELECT drawn.cohort, drawn.place, purchases.day
 FROM drawn

@@ -11,7 +11,7 @@ parts AS (
     FROM lines
     JOIN joined ON lines.customer_id = joined.customer_id
     UNION ALL
-    SELECT CAST(day AS DATE), CAST(amount AS DECIMAL(38, 4)), 'anonymous' FROM anonymous_sales
+    SELECT day, amount, 'anonymous' FROM anonymous_sales
 )
 
 SELECT
