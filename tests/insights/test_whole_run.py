@@ -89,15 +89,6 @@ def test_dagsters_preview_shows_markdown_as_text_and_masks_addresses(tmp_path):
     ]
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("viewport", [DESKTOP, PHONE])
-def test_every_chart_is_drawn_with_users_text_as_text(browser, out, viewport):
-    with open_report(browser, out / "report.html", viewport) as page:
-        unfold(page)
-        assert page.evaluate("document.documentElement.scrollWidth") == viewport["width"]
-        assert SCRIPT in page.locator("#value-by-attribute .ytick").all_text_contents()
-
-
 def test_customer_shows_the_published_forecast_of_exactly_that_id(out):
     for row in query(out, "FROM customer_scores JOIN rfm USING (customer_id) WHERE customer_id LIKE '%7'").itertuples():
         if row.customer_id in AWKWARD:
@@ -159,6 +150,7 @@ def test_a_mistaken_export_says_what_to_do(out, arguments, message, tmp_path, mo
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.slow
 def test_dated_subscribers_are_segmented_scored_and_listed(tmp_path):
     rng = np.random.default_rng(0)
     plan, start = rng.choice(["monthly", "yearly"], 1500), np.datetime64("2021-01-01") + rng.integers(0, 900, 1500)
@@ -184,3 +176,13 @@ def test_a_few_subscribers_with_no_revenue_and_no_outlier_still_get_a_report(tmp
     clv("run", tmp_path / "club.toml", "--out", out := tmp_path / "out")
     assert query(out, "FROM customer_outliers").empty
     assert len(exported(out, tmp_path, "win-back")) == 14
+
+
+# Last, since Dagster warns if it runs while Playwright's event loop is open.
+@pytest.mark.slow
+@pytest.mark.parametrize("viewport", [DESKTOP, PHONE])
+def test_every_chart_is_drawn_with_users_text_as_text(out, browser, viewport):
+    with open_report(browser, out / "report.html", viewport) as page:
+        unfold(page)
+        assert page.evaluate("document.documentElement.scrollWidth") == viewport["width"]
+        assert SCRIPT in page.locator("#value-by-attribute .ytick").all_text_contents()

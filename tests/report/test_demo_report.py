@@ -12,7 +12,7 @@ EMPTY_CHARTS = """[...document.querySelectorAll('.chart')]
 
 
 @pytest.fixture(scope="module")
-def report(browser, tmp_path_factory):
+def report(tmp_path_factory):
     out = tmp_path_factory.mktemp("demo")
     result = CliRunner().invoke(app, ["demo", "--out", str(out)], catch_exceptions=False)
     assert result.exit_code == 0, result.output
@@ -20,7 +20,7 @@ def report(browser, tmp_path_factory):
 
 
 @pytest.mark.parametrize("viewport", [DESKTOP, PHONE])
-def test_the_demos_report_opens_offline_with_every_chart_drawn(browser, report, viewport):
+def test_the_demos_report_opens_offline_with_every_chart_drawn(report, browser, viewport):
     assert report.stat().st_size < 8_000_000
     with open_report(browser, report, viewport) as page:
         last_headline = page.locator("header .headline").last.bounding_box()
