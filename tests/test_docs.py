@@ -34,3 +34,9 @@ def test_links_lead_somewhere_and_settings_are_valid(page):
 @pytest.mark.parametrize("path", sorted((ROOT / "data").glob("*.toml")), ids=lambda path: path.name)
 def test_the_example_projects_find_their_files(path):
     assert all(Path(file).exists() for file in load_project(path).input_paths)
+
+
+def test_the_readmes_example_runs(monkeypatch, capsys):
+    monkeypatch.chdir(ROOT)
+    exec(re.findall(r"```python\n(.*?)```", PAGES[0].read_text(encoding="utf-8"), re.S)[0], {})
+    assert "customer_id" in capsys.readouterr().out

@@ -64,7 +64,7 @@ class Project(Settings):
     @property
     def input_paths(self) -> list[str]:
         """Every file or glob that the project reads."""
-        sources = [section for _, section in self if isinstance(section, Source)]
+        sources = [it for it in (*dict(self).values(), self.acquisition.spend) if isinstance(it, Source)]
         return [path for source in sources for path in (source.path, *source.files.values()) if path]
 
     def reads_only_from(self, folder: Path) -> bool:

@@ -9,7 +9,7 @@ from clv_assets.core.releases import Releases
 from clv_assets.core.results import Results
 from clv_assets.core.sections import Grid, Section
 from clv_assets.core.store import Outputs, Store
-from clv_assets.operations.checks import data_is_recent, forecasts_hold_up, last_day_is_complete
+from clv_assets.operations.checks import data_is_recent, forecasts_hold_up, last_day_is_complete, no_period_is_missing
 from clv_assets.operations.continuity import compare, input_continues_the_last_run
 from clv_assets.operations.tables import SCORE_HISTORY, SCORE_OUTCOMES
 from clv_assets.operations.track_record import outcomes, scores_of_the_month
@@ -68,6 +68,7 @@ DOMAIN = Domain(
         Check("continuity", input_continues_the_last_run),
         Check("purchases", data_is_recent, blocking=False),
         Check("purchases", last_day_is_complete, blocking=False),
+        Check("purchases", no_period_is_missing, blocking=False),
         Check("track_record", forecasts_hold_up, blocking=False),
     ),
     sections=_sections,

@@ -10,6 +10,7 @@ from clv_assets.operations.continuity import SQL
 from clv_assets.purchases.history import History
 
 WEEKS_COMPARED = 8
+LONGEST_CLOSURE_DAYS, TYPICAL_GAPS = 25, 8
 DRIFT_SHARE = 0.25
 # Counts vary by their square root, so a gap within this many of those is no evidence.
 STANDARD_DEVIATIONS = 3
@@ -40,6 +41,21 @@ def last_day_is_complete(store: Store) -> list[str]:
     return [
         f"The last day, {last}, has {count:,} purchases where that weekday usually has {usual:,.0f}. "
         f"If the export was made during that day, run with --as-of {last}."
+    ]
+
+
+def no_period_is_missing(store: Store) -> list[str]:
+    """There is no long spell without purchases, in a log that is busy on most other days."""
+    history = History.of(store["purchases"])
+    days = RowQuery(SQL / "recent_days.sql", purchases=history.purchases, since=history.first_day).df()["day"]
+    days = days.sort_values(ignore_index=True)
+    gaps = days.diff().dt.days.dropna()
+    if gaps.empty or gaps.max() <= max(LONGEST_CLOSURE_DAYS, TYPICAL_GAPS * gaps.quantile(0.95)):
+        return []
+    end = gaps.idxmax()
+    return [
+        f"There is no purchase between {days[end - 1]:%Y-%m-%d} and {days[end]:%Y-%m-%d}. The forecasts take that "
+        "as a time when nobody bought. If an export is missing, add it."
     ]
 
 

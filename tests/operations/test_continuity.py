@@ -72,16 +72,18 @@ def test_a_newer_format_is_refused(run, orders, out):
     assert "newer clv-assets" in run(orders, exit_code=2)
 
 
-def test_old_data_an_unfinished_day_and_drift_are_warned_of(run, out):
+def test_old_data_a_gap_an_unfinished_day_and_drift_are_warned_of(run, out):
     orders = simulated_orders(6000)
     run(orders[orders.date < "2025-11-01"])
     printed = " ".join(run(orders[orders.date < "2025-12-02"]).split())
     assert "Forecasts start then" in printed
     assert "usually has" not in printed
+    assert "no purchase between" not in printed
     assert "against a published forecast" not in printed
 
     orders.loc[orders.date >= "2025-11-01", "amount"] *= 2
     unfinished = pd.concat([orders[orders.date < "2025-12-31"], orders.tail(3)])
-    printed = " ".join(run(unfinished).split())
+    printed = " ".join(run(unfinished[~unfinished.date.between("2023-03-01", "2023-03-31")]).split())
+    assert "no purchase between 2023-02-28 and 2023-04-01" in printed
     assert "has 3 purchases" in printed
     assert "revenue came to" in printed
