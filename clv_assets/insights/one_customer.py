@@ -4,11 +4,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
+import numpy as np
 import pandas as pd
 
 from clv_assets.core.errors import InputError
 from clv_assets.core.results import Results
 from clv_assets.core.store import Outputs
+from clv_assets.forecasts.baseline import Baseline
 from clv_assets.models.diagnostics import customer_path
 
 TABLES = ("rfm", "customer_segments", "subscription_scores", "customer_scores")
@@ -37,13 +39,20 @@ class Customer:
         if self.history.empty or not results.has("model_fits"):
             return None
         name = results.value(
-            """SELECT model FROM model_fits WHERE model IN ('bg_bb', 'mbg_nbd', 'mbg_cnbd', 'pareto_nbd')
+            """SELECT model FROM model_fits WHERE model IN ('bg_bb', 'mbg_nbd', 'mbg_cnbd_k', 'pareto_nbd')
                ORDER BY model = 'bg_bb' DESC, log_likelihood DESC, model LIMIT 1"""
         )
         if not name or name not in (stored := Outputs(out / "assets" / name)):
             return None
         days = self.history["day"][self.history["kind"] == "purchase"]
-        return name, customer_path(stored.model(name), days, pd.Timestamp(results.as_of) - pd.Timedelta(days=1))
+        model = stored.model(name)
+        path = customer_path(model, days, pd.Timestamp(results.as_of) - pd.Timedelta(days=1))
+        # In the sense of the published p_alive, which is stricter than the model's own: buying again some day.
+        bought, age = path["purchased"], np.arange(len(path))
+        then = {"frequency": bought.cumsum() - 1, f"recency_{model.unit}": (age * bought).cummax()}
+        table = pd.DataFrame(then | {f"age_{model.unit}": age} | model.covariate_means_)
+        baseline = Baseline({name: model}, {name: 1}, None)
+        return name, path.assign(p_alive=baseline.p_alive(table.assign(frequency_periods=table["frequency"])))
 
 
 def _hint(results: Results, customer_id: str) -> str:

@@ -4,29 +4,19 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from typer.testing import CliRunner
 
-from clv_assets.cli import app
 from clv_assets.core.io_manager import preview
-from clv_assets.core.results import open_database
+from clv_assets.core.project import Project
+from clv_assets.core.results import Results, open_database
 from clv_assets.core.sql import Table
+from clv_assets.insights.one_customer import Customer
 from clv_assets.models import ModifiedBetaGeoNBD
 from tests.browser import DESKTOP, PHONE, open_report, unfold
+from tests.commands import clv, query
 
 SCRIPT, MARKDOWN = "<script>alert(1)</script>", "[link](page.html) **bold**"
 AWKWARD = ["=1+1", "{=1+1}", SCRIPT, MARKDOWN, "007", "7", "jane.doe@example.com"]
 COUNT = 600
-
-
-def clv(*arguments, status=0):
-    result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
-    assert result.exit_code == status, result.output
-    return result.output
-
-
-def query(out, statement):
-    with open_database(out) as connection:
-        return connection.sql(statement).df()
 
 
 @pytest.fixture(scope="module")
@@ -96,7 +86,17 @@ def test_customer_shows_the_published_forecast_of_exactly_that_id(out):
             assert f"€{row.clv:,.0f}" in shown
             assert shown.count("  purchase ") == row.frequency + 1
             assert "P(alive) over time" in shown
-    assert 'try "c1"' in clv("customer", "C1", "--out", out, status=2)
+    assert 'try "c1"' in clv("customer", "C1", "--out", out, exit_code=2)
+
+
+def test_p_alive_over_time_ends_at_the_published_figure_unless_the_forecast_raises_that(out):
+    with open_database(out) as connection:
+        results = Results(connection, Project.model_construct())
+        for number in range(20):
+            customer = Customer.find(results, f"c{number}")
+            _, path = customer.p_alive_path(results, out)
+            raised = max(path["p_alive"].iloc[-1], customer.facts["p_purchase_12m"])
+            assert raised == pytest.approx(customer.facts["p_alive"], abs=1e-3)
 
 
 def exported(out, folder, name, *options):
@@ -146,7 +146,7 @@ def test_a_formula_in_an_id_reaches_a_spreadsheet_as_text(out, tmp_path):
 )
 def test_a_mistaken_export_says_what_to_do(out, arguments, message, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    assert message in clv("export", *arguments, "--out", out, status=2)
+    assert message in clv("export", *arguments, "--out", out, exit_code=2)
     assert not list(tmp_path.iterdir())
 
 

@@ -1,8 +1,7 @@
 import pytest
-from typer.testing import CliRunner
 
-from clv_assets.cli import app
 from tests.browser import DESKTOP, PHONE, open_report, unfold
+from tests.commands import clv
 
 pytestmark = pytest.mark.slow
 # Drawn axes are not enough: a chart must have marks on them.
@@ -14,8 +13,7 @@ EMPTY_CHARTS = """[...document.querySelectorAll('.chart')]
 @pytest.fixture(scope="module")
 def report(tmp_path_factory):
     out = tmp_path_factory.mktemp("demo")
-    result = CliRunner().invoke(app, ["demo", "--out", str(out)], catch_exceptions=False)
-    assert result.exit_code == 0, result.output
+    clv("demo", "--out", out)
     return out / "report.html"
 
 
