@@ -8,7 +8,7 @@ from clv_assets.forecasts.dates import DAYS_BEFORE_FIRST_BACKTEST
 from clv_assets.forecasts.forecaster import Forecaster
 from clv_assets.forecasts.forecasting import TRACK_RECORD_MONTHS
 
-TOPIC = "forecast"
+TOPIC, DETAILS = "forecast", "candidates"
 
 
 def blend_table(forecaster: Forecaster) -> pd.DataFrame:
@@ -48,16 +48,22 @@ def explain(fitted: Fitted, forecaster: Forecaster, backtested: bool, clv_months
         )
     if months < 13:
         remarks.append("Seasons cannot be learnt from less than a full year of repeat purchases.")
+    details = []
     for reason in dict.fromkeys(fitted.left_out.values()):
         names = ", ".join(f"`{name}`" for name, why in fitted.left_out.items() if why == reason)
-        remarks.append(f"Left out: {names}, since {reason}.")
+        details.append(f"Left out: {names}, since {reason}.")
     if attributes := fitted.candidates.encoding.attributes:
-        remarks += [f"Covariates: {note}" for note in attributes.notes]
+        details += [f"Covariates: {note}" for note in attributes.notes]
     for name in ("cox", "logistic"):
         if (learner := fitted.candidates.learners.get(name)) and (dropped := learner.scaling.dropped):
-            remarks.append(f"`{name}` dropped features that are constant or repeat others: {', '.join(dropped)}.")
+            details.append(f"`{name}` dropped features that are constant or repeat others: {', '.join(dropped)}.")
     missing = ["In forecasts, a customer without covariates counts as average."] if attributes else []
-    parts = [notes(TOPIC, warnings, "warning"), notes(TOPIC, remarks), notes("missing attributes", missing)]
+    parts = [
+        notes(TOPIC, warnings, "warning"),
+        notes(TOPIC, remarks),
+        notes(DETAILS, details),
+        notes("missing attributes", missing),
+    ]
     return pd.concat(parts, ignore_index=True)
 
 

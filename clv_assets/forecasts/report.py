@@ -23,13 +23,12 @@ def headlines(results: Results) -> list[Headline]:
         return found
     value = results.project.value
     sums = results.df(
-        "SELECT sum(clv) AS clv, avg(clv) AS mean, sum(value_at_risk) AS at_risk, "
-        "count(*) FILTER (NOT lapsed AND p_lapse > 0.25) AS slipping FROM customer_scores"
+        "SELECT sum(clv) AS clv, avg(clv) AS mean, sum(value_at_risk) AS at_risk FROM customer_scores"
     ).iloc[0]
     terms = (
         f"Discounted {_basis(results)} over {value.horizon_months} months; {results.money(sums['mean'])} a customer."
     )
-    risk = f"Customers' value if kept, times their chance of lapsing: over 25% for {sums.slipping:,.0f} of them."
+    risk = "What customers who have not lapsed are worth if kept, times their chance of lapsing."
     return [
         Headline("Value of existing customers", results.money(sums.clv), terms, 10),
         *found,

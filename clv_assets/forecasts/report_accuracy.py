@@ -5,6 +5,7 @@ import plotly.graph_objects as go
 
 from clv_assets.core.results import Results
 from clv_assets.core.sections import BLUE, GREY, INK, Block, Chart, Grid, Headline, Panels, Section, Text
+from clv_assets.forecasts.explanation import DETAILS
 from clv_assets.forecasts.metrics import ratio
 from clv_assets.forecasts.report_measure import Measure, band
 
@@ -31,6 +32,7 @@ def accuracy_sections(results: Results, measure: Measure) -> list[Section]:
         _by_horizon(results, totals, measure),
     ]
     detail = [_leaderboard(results, measure), _deciles(results, measure)]
+    detail += [Text(note) for note in results.df("SELECT note FROM notes WHERE topic = $topic", topic=DETAILS).note]
     return [
         Section("How accurate it has been", blocks, order=15),
         Section("How the models compare", detail, order=88, folded=True),
@@ -49,9 +51,8 @@ def _totals(results: Results, measure: Measure) -> pd.DataFrame:
 
 
 def _error(totals: pd.DataFrame, forecast: str = "expected") -> float:
-    """The misses of all dates as a share of what happened on them."""
-    totals = totals.dropna(subset=forecast)
-    return ratio((totals[forecast] - totals.actual).abs().sum(), totals.actual.abs().sum())
+    """The misses of all dates as a share of what happened. NaN if one is missing, so that like meets like."""
+    return ratio((totals[forecast] - totals.actual).abs().sum(skipna=False), totals.actual.abs().sum())
 
 
 def _against_actual(month: pd.DataFrame, measure: Measure) -> Block:

@@ -15,9 +15,9 @@ from clv_assets.forecasts.forecaster import Forecaster
 from clv_assets.forecasts.forecasting import HORIZON_SPANS
 from clv_assets.models.value import discount_factors
 
-# Someone who is probably gone is for win-back and no longer at risk. Silence counts too: in most businesses a
-# first-time buyer will probably never return, but has not lapsed on the day after.
-LAPSED_BELOW, LAPSED_AFTER_DAYS = 0.5, 90
+# Someone who is probably gone is for win-back and no longer at risk. One who bought lately must be more
+# surely gone, since in many businesses half of all first-time buyers never return.
+LAPSED_BELOW, LAPSED_AFTER_DAYS, RECENT_LAPSED_BELOW = 0.5, 90, 0.25
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,11 @@ class Scorer:
         alive = candidates.baseline.p_alive(candidates.encoding.with_covariates(customers))
         alive = np.clip(np.maximum(alive, paths.chances[12]), 1e-12, 1)
         silent = (customers.age_days - customers.recency_days).to_numpy() >= LAPSED_AFTER_DAYS
-        scores = {"p_alive": alive, "p_lapse": 1 - alive, "lapsed": silent & (alive < LAPSED_BELOW)}
+        scores = {
+            "p_alive": alive,
+            "p_lapse": 1 - alive,
+            "lapsed": alive < np.where(silent, LAPSED_BELOW, RECENT_LAPSED_BELOW),
+        }
         for horizon, forecast in self.forecaster.by_horizon(customers, paths).items():
             scores |= {f"{name}_{horizon}m": values for name, values in forecast.items()}
         scores["next_purchase_date"] = np.datetime64(self.as_of, "us") + _days_to_purchase(paths, candidates.days)

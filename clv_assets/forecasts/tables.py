@@ -2,7 +2,7 @@
 
 from clv_assets.core.tables import CUSTOMER_ID, Column, TableDef, day, flag, integer, number, probability, text
 from clv_assets.forecasts.dates import HORIZONS
-from clv_assets.forecasts.scores import LAPSED_AFTER_DAYS, LAPSED_BELOW
+from clv_assets.forecasts.scores import LAPSED_AFTER_DAYS, LAPSED_BELOW, RECENT_LAPSED_BELOW
 
 _WHEN = {
     "observation_end": day("The date of the forecast. It knew only the days before."),
@@ -55,7 +55,10 @@ TABLES = (
             "next_purchase_date": day("The median date of the next purchase, if there is one within 12 months."),
             "value_if_retained": number("CLV if they are still a customer: `clv` / `p_alive`."),
             "p_lapse": probability("The chance that they will turn out to have left: 1 - `p_alive`."),
-            "lapsed": flag(f"For win-back: silent for {LAPSED_AFTER_DAYS} days, with `p_alive` below {LAPSED_BELOW}."),
+            "lapsed": flag(
+                f"For win-back: `p_alive` is below {RECENT_LAPSED_BELOW}, "
+                f"or below {LAPSED_BELOW} after {LAPSED_AFTER_DAYS} days of silence."
+            ),
             "value_at_risk": number("`value_if_retained` times `p_lapse`, and 0 for those who have lapsed."),
         },
     ),
@@ -132,8 +135,8 @@ TABLES = (
             "accuracy_lift": number("Accuracy over the naive rule's, less 1.", optional=True),
             "gini": number("The normalised Gini of revenue: 1 for a perfect ranking.", optional=True),
             "revenue_rmse": number("The root mean squared error of a customer's revenue.", optional=True),
-            "purchases_total_error": number("The misses of total purchases over the actual ones.", optional=True),
-            "revenue_total_error": number("The misses of total revenue over the actual revenue.", optional=True),
+            "purchases_total_error": number("Misses over actual purchases, on dates with any.", optional=True),
+            "revenue_total_error": number("Misses over actual revenue, on dates with any.", optional=True),
         },
     ),
 )
