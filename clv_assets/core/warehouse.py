@@ -37,6 +37,11 @@ def _write_table(connection: duckdb.DuckDBPyConnection, definition: TableDef, pa
         given = ", ".join(quoted(name) for name in part.columns if name in definition.columns)
         connection.register("part", part.relation(connection))
         connection.execute(f"INSERT INTO {table} BY NAME SELECT {given} FROM part")
+    # Each asset's own rows were checked when it ran, but two assets could claim the same key.
+    if len(parts) > 1 and (key := ", ".join(map(quoted, definition.key))):
+        repeated = connection.execute(f"SELECT {key} FROM {table} GROUP BY ALL HAVING count(*) > 1 LIMIT 3").fetchall()
+        if repeated:
+            raise ValueError(f"Several assets give {definition.name} the same key, such as {repeated}.")
 
 
 def _literal(text: str) -> str:

@@ -20,6 +20,11 @@ from clv_assets.subscriptions.tables import TABLES
 GROUP = "subscriptions"
 
 
+def _prefix(project: Project) -> str:
+    """Where there are buyers too, their models have the plain names, such as `cox` and `logistic`."""
+    return "subscription_" if project.transactions else ""
+
+
 @dg.asset(group_name="inputs", kinds={"duckdb"})
 def subscriptions(project: dg.ResourceParam[Project]) -> Returned:
     """The export's subscriptions, typed, and the rows set aside with the reason for each."""
@@ -27,9 +32,9 @@ def subscriptions(project: dg.ResourceParam[Project]) -> Returned:
 
 
 @dg.asset(group_name=GROUP, kinds={"mlflow"})
-def subscriber_survival(subscribers: Outputs) -> Returned:
+def subscriber_survival(subscribers: Outputs, project: dg.ResourceParam[Project]) -> Returned:
     """The published model of when subscribers leave: Cox's hazard ratios, on a baseline with a parametric tail."""
-    return survival_fits(Base.of(subscribers)) if "spells" in subscribers else {}
+    return survival_fits(Base.of(subscribers), _prefix(project)) if "spells" in subscribers else {}
 
 
 @dg.asset(group_name=GROUP, kinds={"mlflow"}, deps=[subscriber_survival])
@@ -39,9 +44,9 @@ def subscription_curves(subscribers: Outputs, project: dg.ResourceParam[Project]
 
 
 @dg.asset(group_name=GROUP, kinds={"mlflow", "scikitlearn"})
-def churn_classifiers(subscribers: Outputs) -> Returned:
+def churn_classifiers(subscribers: Outputs, project: dg.ResourceParam[Project]) -> Returned:
     """Five classifiers compared by cross-validation, and each subscriber's out-of-fold propensity."""
-    return classifier_fits(Base.of(subscribers)) if "spells" in subscribers else {}
+    return classifier_fits(Base.of(subscribers), _prefix(project)) if "spells" in subscribers else {}
 
 
 @dg.asset(group_name=GROUP)

@@ -22,7 +22,7 @@ from clv_assets.subscriptions.tenure import learning_rows, months_paid_for
 PUBLISHED, PROPENSITY = "subscription_published", "churn_propensity"
 
 
-def survival_fits(base: Base) -> dict[str, Any]:
+def survival_fits(base: Base, prefix: str = "") -> dict[str, Any]:
     rows = learning_rows(base.spells)
     try:
         model = SubscriberSurvival(base.attributes).fit(rows)
@@ -40,13 +40,13 @@ def survival_fits(base: Base) -> dict[str, Any]:
         if not Periods.of(alike, step).last.any()
     ]
     if len(ratios):
-        fits["cox"] = as_fit(model.cox_, rows)
+        fits[f"{prefix}cox"] = as_fit(model.cox_, rows)
     drivers = _drivers("cox", ratios.rename(columns={"hazard_ratio": "ratio"}))
     told = pd.concat([notes("subscriptions", said), notes("subscriptions", untried, "warning")])
     return fits | {"subscription_drivers": drivers, "notes": told}
 
 
-def classifier_fits(base: Base) -> dict[str, Any]:
+def classifier_fits(base: Base, prefix: str = "") -> dict[str, Any]:
     """With table `propensity`: for every subscriber, from models that did not learn from them."""
     subscribers = base.subscribers.assign(tenure_months=months_paid_for(base.subscribers))
     sample = subscribers.loc[lowest_digests(subscribers.index)]
@@ -64,7 +64,8 @@ def classifier_fits(base: Base) -> dict[str, Any]:
     for name, classifier in {**model.classifiers_, PROPENSITY: model.blend_}.items():
         parameters = logistic.summary(sample) if classifier is logistic else None
         stored, scores = SklearnModel(classifier, features, PROPENSITY), model.comparison_.loc[name].to_dict()
-        fits[name] = Fit(stored, sample, parameters, metrics=scores, champion=name == PROPENSITY)
+        key = name if name == PROPENSITY else prefix + name
+        fits[key] = Fit(stored, sample, parameters, metrics=scores, champion=name == PROPENSITY)
     return fits | {
         "propensity": chances,
         "subscription_classifiers": model.comparison_.rename_axis("model"),
