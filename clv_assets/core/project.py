@@ -3,7 +3,7 @@
 import tomllib
 from datetime import UTC, date, datetime
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Self
 from zoneinfo import ZoneInfo
 
 from pydantic import Field, ValidationError, model_validator
@@ -28,8 +28,6 @@ class Project(Settings):
     as_of: date | None = Field(None, description="The first day of the future. Default: after the last purchase.")
     timezone: TimeZone | None = Field(None, description="Times with an offset are converted to this zone.")
     currency: str | None = Field(None, description="A code such as EUR, or a sign, to show money in.")
-    engine: Literal["duckdb", "spark"] = Field("duckdb", description="Where row-level steps run.")
-    spark_url: str = Field("local[*]", description="A Spark master, or a Spark Connect URL (`sc://...`).")
     memory_limit: str = Field(
         "4GB", pattern=r"^\d+(\.\d+)? ?[MGT]i?B$", description="Beyond this, DuckDB spills to the output folder."
     )

@@ -10,7 +10,7 @@ from filelock import FileLock, Timeout
 from clv_assets.core.errors import InputError
 from clv_assets.core.folder import claim
 from clv_assets.core.project import Project
-from clv_assets.core.sql import Engine, workspace
+from clv_assets.core.sql import workspace
 from clv_assets.core.store import Store
 
 
@@ -31,23 +31,13 @@ def locked(out: Path, wait_seconds: float = 0) -> Iterator[None]:
 
 @contextmanager
 def hold(out: Path, project: Project, wait_seconds: float = 0) -> Iterator[Store]:
-    """Lock the folder, and give queries an engine and a scratch folder in it."""
+    """Lock the folder, and give queries a scratch folder in it."""
     scratch = out / ".scratch"
     with locked(out, wait_seconds):
         shutil.rmtree(scratch, ignore_errors=True)
         scratch.mkdir()
         try:
-            with workspace(scratch, project.memory_limit, _row_engine(project, scratch)):
+            with workspace(scratch, project.memory_limit):
                 yield Store(out, project)
         finally:
             shutil.rmtree(scratch, ignore_errors=True)
-
-
-def _row_engine(project: Project, scratch: Path) -> Engine | None:
-    if project.engine == "duckdb":
-        return None
-    try:
-        from clv_assets.core.spark import Spark
-    except ModuleNotFoundError as error:
-        raise InputError(f'engine = "spark" needs {error.name}. Install clv-assets with its spark extra.') from None
-    return Spark(project.spark_url, scratch)

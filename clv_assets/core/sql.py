@@ -89,7 +89,7 @@ class Query:
 
 
 class RowQuery(Query):
-    """A row-level step. It runs on the project's engine, so it must mean the same in DuckDB and Spark."""
+    """A row-level step. It runs on the workspace's row engine, so it must mean the same in DuckDB and Spark."""
 
     @property
     def engine(self) -> "Engine":
