@@ -7,9 +7,9 @@ import dagster as dg
 
 from clv_assets.acquisition.assets import DOMAIN as ACQUISITION
 from clv_assets.brands.assets import DOMAIN as BRANDS
+from clv_assets.core.holding import hold
 from clv_assets.core.io_manager import StoreIOManager
 from clv_assets.core.project import Project
-from clv_assets.core.session import hold
 from clv_assets.core.store import Store
 from clv_assets.core.tracking import Tracker
 from clv_assets.forecasts.assets import DOMAIN as FORECASTS

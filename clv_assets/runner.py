@@ -9,8 +9,8 @@ import dagster as dg
 
 from clv_assets.core.dagster_home import dagster_home
 from clv_assets.core.errors import InputError
+from clv_assets.core.holding import locked
 from clv_assets.core.project import Project
-from clv_assets.core.session import locked
 from clv_assets.definitions import JOB, build_definitions
 from clv_assets.operations.alerts import send_alert
 
