@@ -7,7 +7,7 @@ import dagster as dg
 
 from clv_assets.acquisition.assets import DOMAIN as ACQUISITION
 from clv_assets.brands.assets import DOMAIN as BRANDS
-from clv_assets.core.holding import hold
+from clv_assets.core.holding import hold, locked
 from clv_assets.core.io_manager import StoreIOManager
 from clv_assets.core.project import Project
 from clv_assets.core.store import Store
@@ -54,7 +54,11 @@ def _resources(project: Project, out: Path) -> dict[str, object]:
     def store(context: dg.InitResourceContext) -> Iterator[Store]:
         assert context.instance
         assert context.run
-        with hold(out, project, WAIT_SECONDS) as held, on_record(context.instance, out, context.run.run_id):
+        with (
+            locked(out, WAIT_SECONDS),
+            on_record(context.instance, out, context.run.run_id),
+            hold(out, project) as held,
+        ):
             tidy_runs(context.instance, out)
             yield held
 

@@ -1,9 +1,7 @@
 """`clv ui`, in a real browser."""
 
-import socket
 import subprocess
 import sys
-import time
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -12,23 +10,10 @@ import pytest
 import requests
 
 from tests.commands import query
+from tests.waiting import free_port, until
 
 pytestmark = pytest.mark.slow
 ORDERS = Path(__file__).parent.parent / "data" / "simulated_orders.csv"
-
-
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
-
-
-def until(condition, seconds=400):
-    deadline = time.monotonic() + seconds
-    while not (found := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(1)
-    return found
 
 
 def test_the_button_and_the_schedule_both_publish(browser, tmp_path):

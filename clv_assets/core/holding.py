@@ -30,10 +30,10 @@ def locked(out: Path, wait_seconds: float = 0) -> Iterator[None]:
 
 
 @contextmanager
-def hold(out: Path, project: Project, wait_seconds: float = 0) -> Iterator[Store]:
+def hold(out: Path, project: Project) -> Iterator[Store]:
     """Lock the folder, and give queries a scratch folder in it."""
     scratch = out / ".scratch"
-    with locked(out, wait_seconds):
+    with locked(out):
         shutil.rmtree(scratch, ignore_errors=True)
         scratch.mkdir()
         try:
