@@ -35,6 +35,7 @@ def test_the_button_and_the_schedule_both_publish(browser, tmp_path):
             page.route(lambda url: not url.startswith("http://127.0.0.1"), lambda route: route.abort())
             page.goto(f"http://127.0.0.1:{port}/asset-groups")
             page.get_by_role("button", name="Materialize all").click(timeout=120_000)
+            page.get_by_text("Launched run").wait_for(timeout=120_000)
 
             with dg.DagsterInstance.from_config(str(out / "dagster")) as instance:
                 until(lambda: sum(run.is_finished for run in instance.get_runs()) == 2)

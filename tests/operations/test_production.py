@@ -39,7 +39,7 @@ def test_a_run_queued_in_the_webserver_publishes_and_is_tracked(postgres, orders
     environment = os.environ | {
         "PGPASSWORD": postgres.password,
         "DAGSTER_HOME": str(tmp_path),
-        "DAGSTER_PG_URL": f"{databases}dagster",
+        "DAGSTER_PG_URL": f"{databases}dagster".replace("postgresql", "postgresql+psycopg2"),
         "MLFLOW_TRACKING_URI": tracking,
         "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",
         "CLV_PROJECT": str(tmp_path / "shop.csv"),
