@@ -60,6 +60,11 @@ class Project(Settings):
         return self
 
     @property
+    def covariates(self) -> list[str]:
+        """The attributes that forecasts may use."""
+        return self.customers.covariates if self.customers else []
+
+    @property
     def input_paths(self) -> list[str]:
         """Every file or glob that the project reads."""
         sources = [it for it in (*dict(self).values(), self.acquisition.spend) if isinstance(it, Source)]

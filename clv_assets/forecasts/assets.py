@@ -25,13 +25,9 @@ GROUP = "forecasts"
 SIGNALS_IN_LINES = ("product", "category", "channel")
 
 
-def _covariates(project: Project) -> list[str]:
-    return project.customers.covariates if project.customers else []
-
-
 def _records(purchases: Outputs, tables: dict[str, Any], project: Project) -> Records:
     assert project.transactions
-    extras = tables.get("covariates"), _covariates(project), tables.get("signals")
+    extras = tables.get("covariates"), project.covariates, tables.get("signals")
     return Records(History.of(purchases), *extras, project.transactions.period)
 
 
@@ -41,7 +37,7 @@ def _forecasting(purchases: Outputs, customer_features: Outputs, store: Store) -
 
 
 def _customer_features(project: Project) -> dg.AssetsDefinition:
-    ins = inputs_if(customers=_covariates(project), events=project.events)
+    ins = inputs_if(customers=project.covariates, events=project.events)
 
     @dg.asset(group_name="purchases", kinds={"duckdb"}, ins=ins, deps=["rfm"])
     def customer_features(transactions: Outputs, purchases: Outputs, **inputs: Any) -> Returned:
@@ -56,7 +52,7 @@ def _customer_features(project: Project) -> dg.AssetsDefinition:
         if sources:
             tables["signals"] = signal_table(sources, as_of)
         if "customers" in inputs:
-            tables["covariates"] = covariate_table(inputs["customers"].table("customers"), _covariates(project))
+            tables["covariates"] = covariate_table(inputs["customers"].table("customers"), project.covariates)
         records = _records(purchases, tables, project)
         signals = records.sample(as_of, project.forecast.sample_customers).commonest_signals(as_of) if sources else []
         return tables | {"customer_features": records.features(as_of, signals).table()}

@@ -38,10 +38,6 @@ DESCRIPTIONS: dict[type[PurchaseModel], str] = {
 }
 
 
-def _covariates(project: Project) -> list[str]:
-    return project.customers.covariates if project.customers else []
-
-
 def _customers(inputs: dict[str, Outputs]) -> Table | None:
     return inputs["customers"].table("customers") if "customers" in inputs else None
 
@@ -105,7 +101,7 @@ def _diagnostics(models: list[str], covariates: list[str]) -> dg.AssetsDefinitio
 def _assets(project: Project) -> list[dg.AssetsDefinition]:
     if not project.transactions:
         return []
-    covariates, period = _covariates(project), project.transactions.period
+    covariates, period = project.covariates, project.transactions.period
     models = [_purchase_model(kind, covariates) for kind in DESCRIPTIONS]
     if period:
         models.append(_bg_bb(period, covariates))
