@@ -83,7 +83,7 @@ def _assets(project: Project) -> list[dg.AssetsDefinition]:
         """Past forecasts of total revenue and of each new cohort, against what happened and two simple rules."""
         history = Upstream({"purchases": purchases}).history
         if history and history.has_amounts and "backtest_totals" in backtests and (panel := calendar_panel(history)):
-            return revenue.backtest(panel, backtests.df("backtest_totals"))
+            return revenue.buyer_backtest(panel, backtests.df("backtest_totals"))
         return {}
 
     @asset("customer_segments")

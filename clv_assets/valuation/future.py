@@ -48,10 +48,10 @@ def future_tables(upstream: Upstream, project: Project) -> dict[str, pd.DataFram
         add(SUBSCRIBERS, intake, revenue.notna().all())
         if per_month is None and (starts.empty or not upstream.subscribers_as_of):
             advice = (
-                "Without start dates, no new subscribers are forecast. Set new_subscribers_per_month "
-                "under [acquisition]."
+                "The subscriptions have no start dates, so no new subscribers are forecast: equity and total revenue "
+                "cover today's alone. Set new_subscribers_per_month under [acquisition] to count those to come."
             )
-            parts["notes"].append(notes("valuation", [advice]))
+            parts["notes"].append(notes("valuation", [advice], "warning"))
     return {name: pd.concat(tables, ignore_index=True) for name, tables in parts.items()}
 
 

@@ -1,15 +1,31 @@
 """The whole business's revenue, existing plus new, and its track record."""
 
+from collections.abc import Callable
+from typing import Protocol
+
 import numpy as np
 import pandas as pd
 
 from clv_assets.core.sql import RowQuery, Table
-from clv_assets.valuation.intake import buyer_intake
+from clv_assets.valuation.intake import Intake, buyer_intake
 from clv_assets.valuation.panel import SQL, Panel
 from clv_assets.valuation.upstream import BUYERS, Upstream, typed
 
 RANGE = ["revenue", "revenue_low", "revenue_high"]
 CORRELATION = 0.5  # between the errors of the parts, which share the ups and downs of demand but not their models
+
+
+class CohortMonths(Protocol):
+    """What a backtest reads of a business. `Panel` describes each."""
+
+    @property
+    def starts(self) -> pd.DatetimeIndex: ...
+    @property
+    def first_seen(self) -> np.ndarray: ...
+    @property
+    def revenue(self) -> np.ndarray: ...
+    @property
+    def first_whole_month(self) -> int: ...
 
 
 def add_ranges(*parts: pd.DataFrame) -> pd.DataFrame:
@@ -62,14 +78,23 @@ def whole_business(existing: list[pd.DataFrame], new: pd.DataFrame) -> pd.DataFr
     ).reset_index()
 
 
-def backtest(panel: Panel, existing: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    """Adds the new customers that would have been forecast to each row of `existing`, the table backtest_totals."""
+def buyer_backtest(panel: Panel, existing: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    return backtest(panel, existing, lambda now, months: buyer_intake(panel.before(now), months))
+
+
+def backtest(
+    panel: CohortMonths, existing: pd.DataFrame, intake_on: Callable[[int, int], Intake]
+) -> dict[str, pd.DataFrame]:
+    """Adds the new customers that would have been forecast to each row of `existing`, the table backtest_totals.
+
+    `intake_on(now, months)` forecasts them for `months` months, from what was known when month `now` began.
+    """
     revenue, rows = panel.revenue, []
     monthly, whole = revenue.sum(axis=0), panel.first_whole_month
     existing = existing.sort_values(["observation_end", "horizon_months"], ignore_index=True)
     for day, horizons in existing.groupby("observation_end")["horizon_months"]:
         now = panel.starts.get_loc(day)
-        intake = buyer_intake(panel.before(now), horizons.max())
+        intake = intake_on(now, horizons.max())
         for months in horizons:
             ahead, size = slice(now, now + months), panel.first_seen[now]
             rows.append(

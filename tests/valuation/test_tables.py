@@ -177,7 +177,7 @@ def test_the_simple_rules_are_last_month_and_last_year(history_of, simulated_log
 
     existing = {"observation_end": day, "horizon_months": 3, "actual_revenue": sold(day, "2021-05-01", log[known])}
     existing |= {"expected_revenue": 100, "revenue_low": 90, "revenue_high": 110}
-    row = revenue.backtest(calendar_panel(history), pd.DataFrame([existing]))["revenue_backtest"].iloc[0]
+    row = revenue.buyer_backtest(calendar_panel(history), pd.DataFrame([existing]))["revenue_backtest"].iloc[0]
     assert row["actual_revenue"] == sold(day, "2021-05-01")
     assert row["last_month_rule"] == 3 * sold("2021-01-01", day)
     assert row["last_year_rule"] == sold("2020-02-01", "2020-05-01")
