@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import wraps
 from typing import Any
 
 import dagster as dg
@@ -30,3 +31,19 @@ class Domain:
 def inputs_if(**wanted: object) -> dict[str, dg.AssetIn]:
     """`ins` for upstream assets that only some projects have. They arrive in `**inputs`, as `Outputs`."""
     return {name: dg.AssetIn() for name, present in wanted.items() if present}
+
+
+def only_with(asset: str, table: str | None = None) -> Callable[[Callable[..., Returned]], Callable[..., Returned]]:
+    """Goes under `dg.asset`: return nothing unless the input `asset` has rows in `table`, by default its own.
+
+    Only the data shows whether there are buyers or subscribers, so the graph has the assets of both.
+    """
+
+    def guard(compute: Callable[..., Returned]) -> Callable[..., Returned]:
+        @wraps(compute)
+        def guarded(**inputs: Any) -> Returned:
+            return compute(**inputs) if len(inputs[asset].tables.get(table or asset, ())) else {}
+
+        return guarded
+
+    return guard

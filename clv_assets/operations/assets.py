@@ -3,7 +3,7 @@
 import dagster as dg
 
 from clv_assets.core.checks import Check
-from clv_assets.core.domain import Domain, Returned, inputs_if
+from clv_assets.core.domain import Domain, Returned, inputs_if, only_with
 from clv_assets.core.project import Project
 from clv_assets.core.releases import Releases
 from clv_assets.core.results import Results
@@ -38,12 +38,11 @@ def _continuity(project: Project) -> dg.AssetsDefinition:
 
 
 @dg.asset(group_name="operations", kinds={"duckdb"})
+@only_with("purchases")
 def track_record(
     customer_scores: Outputs, purchases: Outputs, continuity: Outputs, store: dg.ResourceParam[Store]
 ) -> Returned:
     """This month's scores for the record, and how those published in earlier months turned out."""
-    if History.of(purchases).is_empty:
-        return {}
     history = History.of(purchases)
     tables: Returned = {"score_history": scores_of_the_month(customer_scores.table("customer_scores"), history)}
     if continuity.row("continuity")["continues"] and (earlier := Releases(store.out).history("score_history")):
