@@ -9,15 +9,15 @@ from clv_assets.acquisition.assets import DOMAIN as ACQUISITION
 from clv_assets.brands.assets import DOMAIN as BRANDS
 from clv_assets.core.holding import hold, locked
 from clv_assets.core.io_manager import StoreIOManager
-from clv_assets.core.project import Project
+from clv_assets.core.project import Project, load_project
 from clv_assets.core.store import Store
 from clv_assets.core.tracking import Tracker
 from clv_assets.forecasts.assets import DOMAIN as FORECASTS
 from clv_assets.insights.assets import DOMAIN as INSIGHTS
-from clv_assets.launch import Launch
 from clv_assets.operations.alerts import failure_sensor
 from clv_assets.operations.assets import DOMAIN as OPERATIONS
-from clv_assets.operations.housekeeping import on_record, tidy_runs
+from clv_assets.operations.housekeeping import on_record, tidy_runs, tidy_scratch
+from clv_assets.operations.pruning import prune_fits
 from clv_assets.operations.triggers import daily_schedule, input_sensor
 from clv_assets.purchase_models.assets import DOMAIN as PURCHASE_MODELS
 from clv_assets.purchases.assets import DOMAIN as PURCHASES
@@ -33,8 +33,11 @@ WAIT_SECONDS = 3600
 
 
 def build_definitions(project: Project | str | Path, out: str | Path) -> dg.Definitions:
-    """Everything that Dagster needs to run `project` into the folder `out`. Reads no data."""
-    project = project if isinstance(project, Project) else Launch(str(project)).project(Path(out))
+    """Everything that Dagster needs to run `project` into the folder `out`.
+
+    It reads no data, so a data file given in place of a project file is taken to hold orders.
+    """
+    project = project if isinstance(project, Project) else load_project(project)
     graph = Graph(DOMAINS, project)
     job = dg.define_asset_job(JOB, description="From the inputs to a published release.")
     return dg.Definitions(
@@ -60,6 +63,8 @@ def _resources(project: Project, out: Path) -> dict[str, object]:
             hold(out, project) as held,
         ):
             tidy_runs(context.instance, out)
+            tidy_scratch(out)
+            prune_fits(out)
             yield held
 
     @dg.resource(description="MLflow, in the output folder or at MLFLOW_TRACKING_URI.")

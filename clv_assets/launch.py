@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Self
 
 from clv_assets.core.errors import InputError
-from clv_assets.core.folder import claim
+from clv_assets.core.folder import claim, scratch_in
 from clv_assets.core.project import Project, load_project
 from clv_assets.demos import DEFAULT_DEMO, write_demo
 from clv_assets.subscriptions.exports import is_subscription_export
@@ -23,22 +23,32 @@ class Launch:
     demo: str = DEFAULT_DEMO
     as_of: str | None = None
     date_format: str | None = None
+    holds: str = "transactions"  # The input that a data file is.
 
     @classmethod
     def chosen(cls, source: Path | None, out: Path) -> Self:
-        """`source`, or else what last published in `out`, or else the demo."""
+        """`source`, or else what `out` was last used with, or else the demo."""
         last = cls(**json.loads((out / _FILE).read_text())) if (out / _FILE).exists() else cls()
-        return last if source is None or str(source) == last.source else cls(str(source))
+        if source is None or str(source) == last.source:
+            return last
+        claim(out)
+        with scratch_in(out):
+            return cls.of(source)
+
+    @classmethod
+    def of(cls, source: Path, *, as_of: str | None = None, date_format: str | None = None) -> Self:
+        """Looks at a data file's header to tell subscriptions from orders, so call it within `scratch_in`."""
+        launch = cls(str(source.absolute()), as_of=as_of, date_format=date_format)
+        with suppress(InputError):  # The run will say what is wrong with the file.
+            if source.suffix.lower() != ".toml" and is_subscription_export(source):
+                return replace(launch, holds="subscriptions")
+        return launch
 
     def project(self, out: Path) -> Project:
         if not self.source:
             claim(out)
-        path = Path(self.source or write_demo(self.demo, out))
-        holds = "transactions"
-        with suppress(InputError):  # The run will say what is wrong with the file.
-            if path.suffix.lower() != ".toml" and is_subscription_export(path):
-                holds = "subscriptions"
-        return load_project(path, as_of=self.as_of, date_format=self.date_format, holds=holds)
+        path = self.source or write_demo(self.demo, out)
+        return load_project(path, as_of=self.as_of, date_format=self.date_format, holds=self.holds)
 
     def remember(self, out: Path) -> None:
         # Without as_of: a schedule that kept to one date would publish the same numbers every day.

@@ -25,8 +25,10 @@ SECONDS_TO_STOP = 15
 def serve(source: Path | None, out: Path, port: int, mlflow_port: int) -> None:
     """Until interrupted, or until one of the servers stops."""
     environment = os.environ | {"CLV_OUT": str(out), "CLV_PROJECT": str(source or "")}
-    Launch.chosen(source, out).project(out)  # A fault in the settings is better shown here than in a server's log.
     claim(out)
+    launch = Launch.chosen(source, out)
+    launch.project(out)  # A fault in the settings is better shown here than in a server's log.
+    launch.remember(out)
     environment |= {"DAGSTER_HOME": str(dagster_home(out)), "CLV_PORT": str(port), "CLV_MLFLOW_PORT": str(mlflow_port)}
     # We use none of MLflow's background jobs, which would start half a dozen more processes.
     environment["MLFLOW_SERVER_ENABLE_JOB_EXECUTION"] = "false"

@@ -3,7 +3,6 @@
 import json
 import os
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Annotated
 
 import typer
@@ -24,23 +23,23 @@ def init(
     date_format: DateFormat = None,
 ) -> None:
     """Write a commented project file with the columns that were recognised."""
+    from clv_assets.core.folder import scratch_in
     from clv_assets.core.inputs import read_transactions, recognised_columns
-    from clv_assets.core.sql import workspace
     from clv_assets.launch import Launch
 
     target = to or Path(f"{file.name.split('.')[0].strip('*?_- ') or 'project'}.toml")
     if target.exists():
         raise InputError(f"{target} exists already. Move it, or choose another name with --to.")
-    with TemporaryDirectory(prefix=".clv-", dir=target.parent) as scratch, workspace(Path(scratch)):
-        project = Launch(str(file), date_format=date_format).project(Path(scratch))
+    with scratch_in(target.absolute().parent):
+        project = Launch.of(file, date_format=date_format).project(target.parent)
         if not (source := project.transactions):
             raise InputError(f"{file.name} holds subscriptions, which `clv run` reads as they are.")
-        columns = recognised_columns(source)
         try:
             reading = read_transactions(source, today=project.today(), timezone=None)
             columns, said, fault = reading.columns, reading.understood, None
         except InputError as error:
-            said, fault = [], error  # The remedy is usually a setting, so the file is still worth having.
+            # The remedy is usually a setting, so the file is still worth having.
+            columns, said, fault = recognised_columns(source), [], error
     path = os.path.relpath(file.absolute(), target.absolute().parent)
     settings = {"path": path, **columns, **({"date_format": date_format} if date_format else {})}
     target.write_text(_project_file(settings), encoding="utf-8")

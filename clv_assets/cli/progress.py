@@ -38,12 +38,14 @@ def run_and_summarise(launch: Launch, out: Path, *, replace: bool = False) -> No
 
 
 def _summarise(console: Console, results: Results, headlines: list[Headline]) -> None:
-    def show(title: str, rows: list[tuple[str, ...]]) -> None:
+    def show(title: str, rows: list[tuple[str, ...]], about: str | None = None) -> None:
         if rows:
             grid = Table.grid(padding=(0, 2))
             for row in rows:
                 grid.add_row(*(Text(printable(cell), overflow="fold") for cell in row))
             console.print(f"\n{printable(title)}", style="bold")
+            if about:
+                console.print(printable(about), style="dim")
             console.print(Padding(grid, (0, 0, 0, 2), expand=False))
 
     notes = results.df("SELECT * FROM notes")
@@ -52,7 +54,7 @@ def _summarise(console: Console, results: Results, headlines: list[Headline]) ->
     show("Set aside", [(it.input, f"{it.rows:,} rows", it.status.replace("_", " ")) for it in aside.itertuples()])
     show("Warnings", [(note,) for note in notes["note"][notes["level"] == "warning"].unique()])
     title = f"{results.project.name}, as of {results.as_of}" if results.as_of else str(results.project.name)
-    show(title, [(it.label, it.value, it.detail) for it in headlines])
+    show(title, [(it.label, it.value, it.detail) for it in headlines], results.project.about)
 
 
 class _Steps(Progress):

@@ -24,9 +24,12 @@ def run(
 ) -> None:
     """Forecast and value the customers, and publish the database and the report."""
     from clv_assets.cli.progress import run_and_summarise
+    from clv_assets.core.folder import claim, scratch_in
     from clv_assets.launch import Launch
 
-    run_and_summarise(Launch(str(source.absolute()), as_of=as_of, date_format=date_format), out, replace=replace)
+    claim(out)
+    with scratch_in(out.absolute()):  # It lasts through the run, which then need not unpack a workbook again.
+        run_and_summarise(Launch.of(source, as_of=as_of, date_format=date_format), out, replace=replace)
 
 
 @commands.command()

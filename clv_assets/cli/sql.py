@@ -22,7 +22,6 @@ def sql(
     """Query the results."""
     import duckdb
 
-    from clv_assets.core.exports import write_rows
     from clv_assets.core.results import open_database
 
     with open_database(out) as connection:
@@ -30,6 +29,8 @@ def sql(
             if (rows := connection.sql(query)) is None:
                 raise InputError("The statement returns no rows. The results are read-only: use SELECT.")
             if to:
+                from clv_assets.core.exports import write_rows
+
                 write_rows(rows, to)
             else:
                 _print(rows.columns, rows.limit(SHOWN_ROWS + 1).fetchall())

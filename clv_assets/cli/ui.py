@@ -15,7 +15,7 @@ commands = typer.Typer()
 @plain_errors()
 def ui(
     source: Annotated[
-        Path | None, typer.Argument(metavar="[INPUT]", help="Default: what last ran in DIR, or else the demo.")
+        Path | None, typer.Argument(metavar="[INPUT]", help="Default: what DIR was last used with, or else the demo.")
     ] = None,
     out: Out = DEFAULT_OUT,
     port: Annotated[int, typer.Option(help="Dagster's port. The report is served on the next.")] = DAGSTER_PORT,

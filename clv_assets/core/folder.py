@@ -1,16 +1,21 @@
 """Whether an output folder is ours to write in."""
 
-from contextlib import suppress
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import duckdb
 
 from clv_assets.core.errors import InputError
 from clv_assets.core.locations import DATABASE, REPORT
 from clv_assets.core.results import open_database
+from clv_assets.core.sql import workspace
 
 FORMAT_VERSION = 1
 MARKER = ".clv-format"
+SCRATCH_PREFIX = ".clv-scratch-"
 # All that runs write. Anything else in the folder is never touched.
 _OUR_NAMES = (
     DATABASE,
@@ -38,6 +43,12 @@ def claim(out: Path) -> None:
             )
         out.mkdir(parents=True, exist_ok=True)
         marker.write_text(str(FORMAT_VERSION))
+    for folder in (out, *(out / name for name in _OUR_NAMES if (out / name).is_dir() and name != "current")):
+        if not os.access(folder, os.W_OK):
+            raise InputError(
+                f"You may not write in {folder}. Run as the user who owns it, or have it made yours, "
+                "or choose another --out."
+            )
     versions = [int(marker.read_text() or FORMAT_VERSION)]
     # The marker speaks for a database that is missing, or that somebody has open for writing.
     with suppress(InputError, duckdb.Error), open_database(out) as database:
@@ -47,3 +58,10 @@ def claim(out: Path) -> None:
             f"{out} was written by a newer clv-assets, in format {max(versions)}; this one knows format "
             f"{FORMAT_VERSION}. Upgrade clv-assets, or choose another --out."
         )
+
+
+@contextmanager
+def scratch_in(folder: Path) -> Iterator[None]:
+    """A place to read inputs before a run holds the folder. Customers' rows do not belong in the system's own."""
+    with TemporaryDirectory(prefix=SCRATCH_PREFIX, dir=folder) as scratch, workspace(Path(scratch)):
+        yield

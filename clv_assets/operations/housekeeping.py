@@ -1,12 +1,26 @@
-"""Keep Dagster's record of runs true and bounded."""
+"""Keep Dagster's record of runs true and bounded, and clear up after killed runs."""
 
+import shutil
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import dagster as dg
+from sqlalchemy import text
+
+from clv_assets.core.folder import SCRATCH_PREFIX
 
 KEPT_RUNS = 60
+ABANDONED_AFTER_SECONDS = 24 * 3600
+
+
+def tidy_scratch(out: Path) -> None:
+    """Newer ones may belong to this run's command, or to another that is starting."""
+    for scratch in out.glob(f"{SCRATCH_PREFIX}*"):
+        with suppress(FileNotFoundError):
+            if time.time() - scratch.stat().st_mtime > ABANDONED_AFTER_SECONDS:
+                shutil.rmtree(scratch, ignore_errors=True)
 
 
 def tidy_runs(instance: dg.DagsterInstance, out: Path) -> None:
@@ -16,9 +30,16 @@ def tidy_runs(instance: dg.DagsterInstance, out: Path) -> None:
     for run in instance.get_runs()[KEPT_RUNS:]:
         instance.compute_log_manager.delete_logs(prefix=[run.run_id])
         instance.delete_run(run.run_id)
+        _delete_check_results(instance, run.run_id)
         # SQLite keeps a file for each run's events, which Dagster empties but leaves.
         for file in (out / "dagster" / "history" / "runs").glob(f"{run.run_id}.db*"):
             file.unlink()
+
+
+def _delete_check_results(instance: dg.DagsterInstance, run_id: str) -> None:
+    """Dagster keeps them when it deletes their run: about 100 kB each time."""
+    with instance.event_log_storage.index_connection() as index:  # type: ignore[attr-defined]
+        index.execute(text("DELETE FROM asset_check_executions WHERE run_id = :run_id"), {"run_id": run_id})
 
 
 @contextmanager

@@ -55,6 +55,6 @@ def test_sql_explains_faults_and_cannot_write(out):
 def test_a_workbook_is_recognised_before_any_run_has_begun(tmp_path):
     subscribers = {"customer_id": ["a"], "tenure": [3], "churned": ["no"], "monthly_revenue": [9]}
     pd.DataFrame(subscribers).to_excel(tmp_path / "export.xlsx", index=False)
-    project = contextvars.Context().run(Launch(str(tmp_path / "export.xlsx")).project, tmp_path / "out")
-    assert project.subscriptions
+    launch = contextvars.Context().run(Launch.chosen, tmp_path / "export.xlsx", tmp_path / "out")
+    assert launch.project(tmp_path / "out").subscriptions
     assert "clv run" in clv("init", tmp_path / "export.xlsx", "--to", tmp_path / "x.toml", exit_code=2)

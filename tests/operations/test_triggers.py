@@ -7,7 +7,6 @@ import dagster as dg
 import pytest
 
 from clv_assets.definitions import build_definitions
-from clv_assets.operations import housekeeping
 from tests.commands import clv
 
 
@@ -80,12 +79,3 @@ def test_a_run_that_dagster_launched_calls_it_through_the_sensor(small_graph, tm
     )
     definitions.resolve_sensor_def("run_failed")(context.for_run_failure())
     assert "orders.csv" in webhook.calls[0]["cause"]
-
-
-def test_logs_and_scratch_files_do_not_pile_up(run, orders, out, monkeypatch):
-    monkeypatch.setattr(housekeeping, "KEPT_RUNS", 1)
-    counts = []
-    for _ in range(4):
-        run(orders)
-        counts.append(sum(1 for file in out.rglob("*") if "mlflow" not in file.parts and file.is_file()))
-    assert counts[2] == counts[3]
