@@ -7,6 +7,9 @@ telemetry:
   enabled: false
 nux:
   enabled: false
+# Otherwise every event of a run is printed too. The UI still has them all.
+python_logs:
+  python_log_level: WARNING
 retention:
   schedule:
     purge_after_days: 90
