@@ -20,7 +20,7 @@ from clv_assets.valuation.revenue import errors_by_horizon
 
 def errors(out: Path) -> pd.DataFrame:
     with open_database(out) as database:
-        table = errors_by_horizon(database.sql("FROM revenue_backtest").df())
+        table = errors_by_horizon(database.sql("FROM revenue_backtest WHERE business = 'transactions'").df())
     return table.assign(ratio=table["forecast_error"] / table["rule_error"])
 
 

@@ -13,7 +13,6 @@ from clv_assets.acquisition.tables import TABLES
 from clv_assets.core.domain import Domain, Returned, inputs_if
 from clv_assets.core.project import Project
 from clv_assets.core.reading import accounting
-from clv_assets.core.shared_tables import notes
 from clv_assets.core.sql import Query
 
 CAME_BACK = {"rfm": "frequency > 0", "subscription_scores": "tenure_months > billing_months"}
@@ -32,9 +31,6 @@ def _assets(project: Project) -> list[dg.AssetsDefinition]:
     @dg.asset(group_name="acquisition", kinds={"mlflow"})
     def prospect_scores(prospects: pd.DataFrame) -> Returned:
         """A logistic model of who converts, Heckman's two steps for their value, and prospects ranked by both."""
-        if not settings.conversion_features:
-            advice = "Prospects are not scored. List what is known of them beforehand in conversion_features."
-            return {"notes": notes("acquisition", [advice], "warning")}
         return score_prospects(prospects, settings)
 
     @dg.asset(

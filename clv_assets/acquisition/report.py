@@ -56,7 +56,8 @@ def _funnel(funnel: pd.DataFrame) -> list[Block]:
         "drop_off": "Drop-off",
     }
     formats = {"People": "count", "Conversion": "percent", "Drop-off": "percent"}
-    return [Chart(title, figure), Grid("The funnel", funnel[list(columns)].rename(columns=columns), formats)]
+    overall = f"{before_buying['share_of_all'].iloc[-1]:.0%} of prospects reach {before_buying['stage'].iloc[-1]}"
+    return [Chart(title, figure), Grid(overall, funnel[list(columns)].rename(columns=columns), formats)]
 
 
 def _conversion(results: Results) -> list[Block]:
@@ -112,5 +113,7 @@ def _best(results: Results) -> Grid:
             value_if_converted AS "Value if they do", expected_value AS "Expected value"
         FROM prospect_scores WHERE converted IS NOT TRUE ORDER BY rank LIMIT 10"""
     ).dropna(axis=1, how="all")
+    chance = rows["Chance of converting"].mean() if len(rows) else 0
+    title = f"The best prospects who have not converted have a chance of {chance:.0%} on average"
     formats = dict.fromkeys(rows.columns[2:], "number") | {"Chance of converting": "percent"}
-    return Grid("The best prospects who have not converted", rows, formats, "All are ranked in `prospect_scores`.")
+    return Grid(title, rows, formats, "All are ranked in `prospect_scores`.")

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import roc_auc_score
 
+from clv_assets.acquisition.features import with_features
 from clv_assets.acquisition.prospect_model import ProspectModel, encoded, learn_encoding
 from clv_assets.core.errors import InputError
 from clv_assets.core.fits import Fit
@@ -20,11 +21,24 @@ FOLDS = 5
 
 def score_prospects(prospects: pd.DataFrame, settings: Prospects) -> dict[str, Any]:
     """The fits by model name, and the tables."""
+    chosen, listed = with_features(settings, prospects), bool(settings.conversion_features)
+    advice = "List what is known of them before they decide in conversion_features under [prospects]."
+    if not chosen.conversion_features:
+        return {"notes": notes("acquisition", [f"Prospects are not scored. {advice}"], "warning")}
     try:
         with warnings.catch_warnings(action="ignore", category=ModelWarning):  # they become notes
-            return _score(prospects, settings)
+            outputs = _score(prospects, chosen)
     except NotEnoughData as fault:
-        raise InputError(f"[prospects]: {fault} See conversion_features and value_features there.") from None
+        if listed:
+            raise InputError(f"[prospects]: {fault} See conversion_features and value_features there.") from None
+        return {"notes": notes("acquisition", [f"Prospects are not scored. {fault} {advice}"], "warning")}
+    said = [] if listed else [f"Scored on where they came from: {', '.join(chosen.conversion_features)}. {advice}"]
+    unvalued = "Prospects are ranked without their value. Modelling it takes conversion_features and value_features."
+    told = [
+        notes("prospects", said, "input"),
+        notes("acquisition", [unvalued] * (settings.value != chosen.value), "warning"),
+    ]
+    return outputs | {"notes": pd.concat([*told, outputs["notes"]])}
 
 
 def _score(prospects: pd.DataFrame, settings: Prospects) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from clv_assets.subscriptions.drivers import PUBLISHED, classifier_fits, surviva
 from clv_assets.subscriptions.gathering import contracts_of, gather
 from clv_assets.subscriptions.headlines import headlines
 from clv_assets.subscriptions.reading import read_subscriptions
+from clv_assets.subscriptions.revenue import with_range
 from clv_assets.subscriptions.scores import score
 from clv_assets.subscriptions.summary import summarize
 from clv_assets.subscriptions.tables import TABLES
@@ -51,7 +52,11 @@ def churn_classifiers(subscribers: Outputs, project: dg.ResourceParam[Project]) 
 
 @dg.asset(group_name=GROUP)
 def subscription_scores(
-    subscribers: Outputs, subscriber_survival: Outputs, churn_classifiers: Outputs, project: dg.ResourceParam[Project]
+    subscribers: Outputs,
+    subscriber_survival: Outputs,
+    churn_classifiers: Outputs,
+    subscription_backtests: Outputs,
+    project: dg.ResourceParam[Project],
 ) -> Returned:
     """Each subscriber's risk and value, and the base's revenue month by month."""
     if "spells" not in subscribers:
@@ -59,6 +64,11 @@ def subscription_scores(
     scores, by_month = score(subscriber_survival.model(PUBLISHED), Base.of(subscribers).subscribers, project.value)
     if "propensity" in churn_classifiers:
         scores = scores.join(churn_classifiers.df("propensity").set_index("customer_id"))
+    if "subscription_revenue_backtest" in subscription_backtests:
+        past = subscription_backtests.df("subscription_revenue_backtest")
+        by_month = with_range(by_month, subscribers.row("period")["as_of"], past)
+    elif "expected_revenue" in by_month:
+        by_month = with_range(by_month)
     return {"subscription_scores": scores, "subscription_forecast": by_month}
 
 
@@ -91,7 +101,9 @@ def _assets(project: Project) -> list[dg.AssetsDefinition]:
     def subscription_backtests(**inputs: Outputs) -> Returned:
         """The forecasts that would have been published at each month start, against what happened."""
         contracts = contracts_of(project, inputs.get("subscriptions"), inputs.get("recurring_payments"))
-        return backtest(contracts, Base.of(inputs["subscribers"])) if contracts else {}
+        if not contracts:
+            return {}
+        return backtest(contracts, Base.of(inputs["subscribers"]), inputs["subscribers"].row("period")["data_begins"])
 
     if not sources:
         return []

@@ -45,6 +45,13 @@ class Contracts:
             spells = spells.join(self._attributes, on="contract_number")
         return spells.drop(columns="contract_number").set_index("customer_id"), begins
 
+    def scale(self, day: date, customers: pd.Index) -> float:
+        """How many times the revenue of these customers the whole base had on the day."""
+        if len(customers) < LEARNING_CUSTOMERS:
+            return 1.0
+        chosen = customers.to_frame(index=False)
+        return Query(SQL / "sample_scale.sql", contracts=self.on(day), customers=chosen, day=day).row()["scale"]
+
     @cached_property
     def _attributes(self) -> pd.DataFrame:
         assert self.attributes is not None

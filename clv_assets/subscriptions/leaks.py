@@ -33,7 +33,7 @@ def screen(subscribers: pd.DataFrame, attributes: Sequence[str]) -> dict[str, st
     churned = subscribers["churned"].to_numpy(dtype=bool)
     reasons = {}
     for name in attributes:
-        column, words = subscribers[name], _words(name)
+        column, words = subscribers[name], words_of(name)
         if _IDENTITY.search(words):
             reasons[name] = ID
         elif _is_date(column):
@@ -115,5 +115,5 @@ def _is_date(column: pd.Series) -> bool:
     return not is_number(column) and len(values) > 0 and values.str.fullmatch(_DATE).mean() > 0.9
 
 
-def _words(name: str) -> str:
+def words_of(name: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).lower()

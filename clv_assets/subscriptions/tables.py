@@ -48,7 +48,7 @@ TABLES = (
             "month_number": integer("1 for the month that begins now."),
             "expected_subscribers": number("Of today's active subscribers, those left at its end."),
             "expected_revenue": number("Revenue from today's active subscribers, not discounted."),
-            "revenue_low": number("The low end of its 80% range, which assumes how much churn may change."),
+            "revenue_low": number("The low end of its 80% range, which is as wide as past misses call for."),
             "revenue_high": number("The high end of that range."),
             "new_subscriber_revenue": number("What one new subscriber is expected to pay in this month of their own."),
         },
@@ -129,6 +129,29 @@ TABLES = (
             "expected_leavers": number("How many were forecast to leave."),
             "actual_leavers": integer("How many did."),
             **_BACKTEST_REVENUE,
+        },
+    ),
+    TableDef(
+        "subscription_revenue_backtest",
+        "One row for each past date and month ahead that has ended: the revenue of all the subscribers then active.",
+        ("observation_end", "month_number"),
+        {
+            "observation_end": _BACKTEST_KEY["observation_end"],
+            "month_number": integer("1 for the month that began then, up to 12."),
+            "expected_revenue": _BACKTEST_REVENUE["expected_revenue"],
+            "revenue_low": number("The low end of its 80% range, from the misses known by then."),
+            "revenue_high": number("The high end of that range."),
+            "actual_revenue": number("What their stays earned, with changes of plan."),
+        },
+    ),
+    TableDef(
+        "subscription_history",
+        "One row for each past calendar month in which the data shows every subscriber.",
+        ("month",),
+        {
+            "month": day("The first day of the month."),
+            "joined": integer("Subscribers who joined, or came back."),
+            "revenue": number("What all subscribers' contracts earned, day by day."),
         },
     ),
     TableDef(

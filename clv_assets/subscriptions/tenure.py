@@ -52,6 +52,11 @@ def on_current_plan(spells: pd.DataFrame) -> pd.DataFrame:
     return spells.assign(**{name: np.maximum(spells[name] - shift, 0) for name in shifted})
 
 
+def active_rows(spells: pd.DataFrame) -> pd.DataFrame:
+    """Those who have not left, as forecasts read them."""
+    return on_current_plan(spells[~spells["churned"]])
+
+
 def learning_rows(spells: pd.DataFrame) -> pd.DataFrame:
     """`on_current_plan`, with the time that those who moved to a longer plan spent safely on their first."""
     if "months_before_plan" not in spells:

@@ -14,8 +14,18 @@ from clv_assets.core.reading import accounting
 from clv_assets.core.shared_tables import notes
 from clv_assets.core.sql import Query, Table
 from clv_assets.core.store import Outputs
-from clv_assets.valuation import channels, cohorts, customers, deals, equity, firm, future, report, revenue
-from clv_assets.valuation.panel import calendar_panel
+from clv_assets.valuation import (
+    channels,
+    cohorts,
+    customers,
+    deals,
+    equity,
+    firm,
+    future,
+    report,
+    revenue,
+    track_record,
+)
 from clv_assets.valuation.requirements import check_settings
 from clv_assets.valuation.tables import TABLES
 from clv_assets.valuation.upstream import Upstream, typed
@@ -26,7 +36,7 @@ def _assets(project: Project) -> list[dg.AssetsDefinition]:
     if not (project.transactions or project.subscriptions):
         return []
     terms, spend = project.value, project.acquisition.spend
-    optional = dict.fromkeys(("transactions", "purchases", "rfm", "customer_scores"), project.transactions)
+    optional = dict.fromkeys(("transactions", "purchases", "rfm", "backtests", "customer_scores"), project.transactions)
     optional |= {"customers": project.customers, "acquisition_spend": spend}
 
     def asset(*upstream: str) -> Callable[..., dg.AssetsDefinition]:
@@ -52,7 +62,7 @@ def _assets(project: Project) -> list[dg.AssetsDefinition]:
         """Each customer's cohort, channel and first days, beside their forecast."""
         return customers.customer_values(Upstream(inputs), future.new_since(new_customers))
 
-    @asset("transactions", "rfm")
+    @asset("transactions", "rfm", "subscribers", "subscription_curves")
     def cohort_value(customer_values: Table, **inputs: Any) -> Query:
         """Actual and forecast value at 30, 90, 180 and 365 days, by cohort, channel and first order."""
         return cohorts.value_by_group(customer_values, Upstream(inputs), project)
@@ -78,13 +88,10 @@ def _assets(project: Project) -> list[dg.AssetsDefinition]:
         """The whole business month by month, existing plus new, beside past months and anonymous sales."""
         return revenue.revenue_tables(Upstream(inputs), new_customers.df("new_customer_forecast"), terms.horizon_months)
 
-    @asset()
-    def revenue_backtest(purchases: Outputs, backtests: Outputs) -> Returned:
+    @asset("purchases", "backtests", "subscribers", "subscription_backtests")
+    def revenue_backtest(**inputs: Any) -> Returned:
         """Past forecasts of total revenue and of each new cohort, against what happened and two simple rules."""
-        history = Upstream({"purchases": purchases}).history
-        if history and history.has_amounts and "backtest_totals" in backtests and (panel := calendar_panel(history)):
-            return revenue.buyer_backtest(panel, backtests.df("backtest_totals"))
-        return {}
+        return track_record.backtest_tables(Upstream(inputs))
 
     @asset("customer_segments")
     def customer_equity(
@@ -112,14 +119,14 @@ def _assets(project: Project) -> list[dg.AssetsDefinition]:
         """Customers by value at risk and, for a retention offer, whether each is worth contacting."""
         return customers.retention_targets(customer_values, project)
 
-    always = new_customers, customer_values, cohort_value, historical_clv, channel_value, revenue_forecast
+    always = [new_customers, customer_values, cohort_value, historical_clv, channel_value, revenue_forecast]
+    always += [revenue_backtest, customer_equity, retention_targets]
     asked_for = (
         (acquisition_spend, spend),
-        (revenue_backtest, project.transactions),
         (firm_valuation, project.valuation),
         (deal_appraisals, project.deals),
     )
-    return [*always, customer_equity, retention_targets, *(it for it, wanted in asked_for if wanted)]
+    return always + [it for it, wanted in asked_for if wanted]
 
 
 DOMAIN = Domain(_assets, TABLES, [Check("customer_equity", equity.equity_adds_up)], report.headlines, report.sections)

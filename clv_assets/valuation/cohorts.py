@@ -5,12 +5,12 @@ import pandas as pd
 
 from clv_assets.core.project import Project
 from clv_assets.core.settings.value import Value
-from clv_assets.core.sql import Query, Table
-from clv_assets.valuation.customers import UNKNOWN, first_order_levels
+from clv_assets.core.sql import Query, Table, quoted
+from clv_assets.valuation.customers import OWN_DIMENSIONS, UNKNOWN, first_order_levels
 from clv_assets.valuation.panel import SQL, Panel, calendar_panel
-from clv_assets.valuation.upstream import BUYERS, Upstream, stacked, typed
+from clv_assets.valuation.upstream import BUYERS, SUBSCRIBERS, Upstream, stacked, typed
 
-MOST_LEVELS = 200
+MOST_LEVELS, MOST_ATTRIBUTES = 200, 4
 
 
 def windows(customer_values: Table) -> Query:
@@ -18,13 +18,30 @@ def windows(customer_values: Table) -> Query:
 
 
 def value_by_group(customer_values: Table, upstream: Upstream, project: Project) -> Query:
-    levels = [typed(None, customer_id="VARCHAR", dimension="VARCHAR", level="VARCHAR")]
+    levels = [typed(None, business="VARCHAR", customer_id="VARCHAR", dimension="VARCHAR", level="VARCHAR")]
     if project.transactions:
         lines, rfm = upstream.assets["transactions"].table("lines"), upstream.assets["rfm"].table("rfm")
         columns = project.transactions.first_order_by or ["product"] * ("product" in lines.columns)
         levels += [first_order_levels(lines, rfm, column) for column in dict.fromkeys(columns)]
+    levels += _subscriber_levels(upstream)
     tables = {"windows": windows(customer_values), "first_orders": stacked(levels)}
     return Query(SQL / "cohort_value.sql", unknown=UNKNOWN, most_levels=MOST_LEVELS, **tables)
+
+
+def _subscriber_levels(upstream: Upstream) -> list[Query]:
+    """A plan or a coupon is a subscriber's first order. Which columns those are, the ones that split retention say."""
+    subscribers, tests = upstream.table("subscribers"), upstream.table("subscription_curves", "subscription_log_rank")
+    if subscribers is None or tests is None:
+        return []
+    names = tests.df().sort_values(["p_value", "chi_square", "attribute"], ascending=[True, False, True])["attribute"]
+    names = [name for name in names if name in subscribers.columns and name.casefold() not in OWN_DIMENSIONS]
+    statement = """
+        SELECT $business AS business, customer_id, $name AS dimension, coalesce({}::VARCHAR, '(none)') AS level
+        FROM subscribers"""
+    return [
+        Query(statement.format(quoted(name)), subscribers=subscribers, business=SUBSCRIBERS, name=name)
+        for name in names[:MOST_ATTRIBUTES]
+    ]
 
 
 def textbook(customer_values: Table, terms: Value) -> Query:

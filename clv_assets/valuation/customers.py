@@ -8,6 +8,7 @@ from clv_assets.valuation.panel import SQL
 from clv_assets.valuation.upstream import BUYERS, SUBSCRIBERS, Upstream, stacked, typed
 
 UNKNOWN = "(unknown)"
+OWN_DIMENSIONS = ("all", "cohort", "channel")  # of cohort_value, beside the user's columns
 SCORES = ["clv", "value_at_risk", *(f"{it}_{n}m" for it in ("expected_revenue", "p_purchase") for n in (1, 3, 12))]
 
 
@@ -50,10 +51,10 @@ def customer_values(upstream: Upstream, new_since: date | None) -> Query:
 
 
 def first_order_levels(lines: Table, rfm: Table, column: str) -> Query:
-    """customer_id, dimension and level."""
-    shown = Query(f"SELECT customer_id, day, amount, {quoted(column)} AS shown FROM lines", lines=lines)
-    dimension = f"first_order_{column}" if column in ("all", "cohort", "channel") else column
-    return Query(SQL / "first_orders.sql", lines=shown, rfm=rfm, dimension=dimension)
+    """business, customer_id, dimension and level."""
+    shown = RowQuery(f"SELECT customer_id, day, amount, {quoted(column)} AS shown FROM lines", lines=lines)
+    dimension = f"first_order_{column}" if column in OWN_DIMENSIONS else column
+    return RowQuery(SQL / "first_orders.sql", lines=shown, rfm=rfm, dimension=dimension)
 
 
 def retention_targets(customer_values: Table, project: Project) -> Query:

@@ -54,7 +54,7 @@ class Future:
         return Outlook(existing, future, costs, self.terms.share_of_revenue, self.terms.annual_discount_rate)
 
     def breakdown(self) -> pd.DataFrame:
-        """By cohort, segment and channel: each adds up to the whole."""
+        """By business, cohort, segment and channel: each adds up to the whole."""
         factors = discount_factors(self.terms.horizon_months, self.terms.annual_discount_rate)
         worth = self.revenue[["first", "later", "older"]].mul(factors[self.revenue["month"]], axis=0)
         worth = (worth * self.terms.share_of_revenue).groupby([self.revenue["business"], self.revenue["joined"]]).sum()
@@ -72,9 +72,11 @@ class Future:
             value=gross - channels["cost_weight"].fillna(0) * whole["discounted_customers"],
         )
         older = {"level": OLDER, "customers": 0.0, "value": cohorts["older"].sum()}
+        businesses = cohorts.assign(value=cohorts["value"] + cohorts["older"])
         rows = pd.concat(
             [
                 cohorts.assign(dimension="cohort", level=cohorts["month"].dt.strftime("%Y-%m"))[_COLUMNS],
+                businesses.assign(dimension="business", level=cohorts["business"])[_COLUMNS],
                 cohorts.assign(dimension="segment", level=TO_COME)[_COLUMNS],
                 channels.assign(dimension="channel", level=channels["channel"])[_COLUMNS],
                 pd.DataFrame({"dimension": ["cohort", "segment", "channel"], **older}),

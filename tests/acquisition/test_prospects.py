@@ -71,6 +71,21 @@ def test_open_prospects_are_scored_but_not_learnt_from(read, people):
     pd.testing.assert_frame_equal(*(it["acquisition_logistic"].parameters for it in (alone, beside)))
 
 
+def test_by_default_only_where_a_prospect_came_from_is_used(read, people):
+    # A country that is filled in at checkout tells who converted, as visits and stayed may.
+    leads = people.assign(country=np.where(people["converted"] == "yes", np.resize(["FR", "DE"], 600), ""))
+    outputs = score_prospects(*read(leads, value="spent"))
+    assert {name.split(" = ")[0] for name in outputs["acquisition_logistic"].parameters.index} == {
+        "intercept",
+        "source",
+    }
+    assert "ranked without their value" in outputs["notes"].query("level == 'warning'")["note"].item()
+    assert "where they came from: source." in outputs["notes"]["note"].iloc[0]
+    unscored = score_prospects(*read(leads.drop(columns="source")))
+    assert list(unscored) == ["notes"]
+    assert "conversion_features" in unscored["notes"]["note"].item()
+
+
 def test_the_run_warns_when_no_variable_drives_conversion_alone(read, people):
     notes = score_prospects(*read(people, value="spent", conversion_features=["visits"], value_features=["visits"]))[
         "notes"

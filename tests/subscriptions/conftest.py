@@ -40,7 +40,7 @@ def subscribe(tmp_path):
         gathered = stored(gather(project, read, None), folder / "subscribers")
         said = " ".join([*read.df("notes")["note"], *gathered.df("notes")["note"]])
         return SimpleNamespace(
-            read=read, base=Base.of(gathered), contracts=contracts_of(project, read, None), said=said
+            read=read, gathered=gathered, base=Base.of(gathered), contracts=contracts_of(project, read, None), said=said
         )
 
     return subscribe

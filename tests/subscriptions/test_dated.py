@@ -11,11 +11,11 @@ from clv_assets.core.settings.value import Value
 from clv_assets.demos.subscribers import simulate_subscribers
 from clv_assets.models.subscriptions import kaplan_meier
 from clv_assets.models.value import discount_factors
-from clv_assets.subscriptions.backtests import backtest, forecasts_on
+from clv_assets.subscriptions.backtests import backtest, models_for
 from clv_assets.subscriptions.drivers import PUBLISHED, classifier_fits, survival_fits
 from clv_assets.subscriptions.scores import retention_gain
 from clv_assets.subscriptions.summary import summarize
-from clv_assets.subscriptions.tenure import months_between
+from clv_assets.subscriptions.tenure import active_rows, months_between
 
 TODAY = pd.Timestamp("2024-07-01")
 
@@ -106,7 +106,7 @@ def test_backtests_beat_the_naive_rate_and_count_what_happened(subscribe):
     totals = tables["subscription_backtests"].query("model == @PUBLISHED and horizon_months == 3")
     assert totals["expected_revenue"].sum() == pytest.approx(totals["actual_revenue"].sum(), rel=0.02)
     there = table[(table["start_date"] < "1998-03-01") & ~(table["end_date"] < "1998-03-01")]
-    march = totals.set_index("observation_end").loc[date(1998, 3, 1)]
+    march = totals.set_index("observation_end").loc["1998-03-01"]
     assert (march["subscribers"], march["actual_leavers"]) == (len(there), (there["end_date"] < "1998-06-01").sum())
 
 
@@ -114,11 +114,9 @@ def test_later_rows_and_row_order_change_no_earlier_forecast(subscribe):
     table, day = simulate_subscribers(1500), date(1997, 10, 1)
     then = table[table["start_date"] < str(day)].sample(frac=1, random_state=0)
     then["end_date"] = then["end_date"].where(then["end_date"] < str(day))
-    first, second = (
-        forecasts_on(day, subscribe(it).contracts.spells(day, 1000)[0], ["plan", "channel"]) for it in (table, then)
-    )
-    for model, forecast in first.items():
-        pd.testing.assert_frame_equal(forecast, second[model], rtol=1e-9)
+    known = [subscribe(it).contracts.spells(day, 1000)[0] for it in (table, then)]
+    first, second = (models_for(it, ["plan", "channel"])[PUBLISHED].predict(active_rows(it)) for it in known)
+    pd.testing.assert_frame_equal(first, second, rtol=1e-9)
 
 
 def test_reasons_name_the_true_drivers(subscribe, scored):

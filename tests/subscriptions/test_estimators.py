@@ -1,5 +1,6 @@
 import subprocess
 import sys
+import warnings
 
 import lifelines
 import numpy as np
@@ -124,6 +125,21 @@ def test_the_tail_finds_a_weibull_and_never_goes_flat():
     tail = ParametricTail().fit(pd.DataFrame({"tenure_months": np.minimum(life, 24), "churned": life <= 24}))
     assert tail.family == "weibull"
     assert tail.survival([48, 96]).tolist() == pytest.approx(np.exp(-((np.array([48, 96]) / 30) ** 0.7)), rel=0.05)
+
+
+@pytest.mark.parametrize("family", ["weibull", "log_logistic"])
+def test_the_tail_matches_lifelines_on_interval_censored_lives(family):
+    draws = np.random.default_rng(0).random(5000)
+    life = np.ceil(10 * (-np.log(draws) if family == "weibull" else 1 / draws - 1) ** (1 / 1.6))
+    tail = ParametricTail().fit(pd.DataFrame({"tenure_months": np.minimum(life, 24), "churned": life <= 24}))
+    ends, weights = np.unique(np.minimum(life, 25), return_counts=True)
+    theirs = lifelines.WeibullFitter() if family == "weibull" else lifelines.LogLogisticFitter()
+    with warnings.catch_warnings(action="ignore"):  # about the infinite end of the last interval
+        theirs.fit_interval_censoring(ends - 1 + 1e-12, np.where(ends > 24, np.inf, ends), weights=weights)
+    assert tail.family == family
+    assert tail.params_.tolist() == pytest.approx(theirs.params_.tolist(), rel=1e-3)
+    assert tail.std_errors_.tolist() == pytest.approx(theirs.summary["se(coef)"].tolist(), rel=1e-2)
+    assert tail.log_likelihood_ == pytest.approx(theirs.log_likelihood_)
 
 
 def test_sbg_recovers_its_parameters_from_subscribers():

@@ -22,7 +22,7 @@ def test_customers_add_up_to_existing_and_the_components_to_the_total(shop):
     )
     assert (equity.loc["existing"] + equity.loc["future"]).tolist() == pytest.approx(equity.loc["total"].tolist())
     by_dimension = query(shop, "SELECT sum(value) AS value FROM equity_breakdown GROUP BY dimension")["value"]
-    assert by_dimension.tolist() == pytest.approx([equity.loc["total", "value"]] * 3)
+    assert by_dimension.tolist() == pytest.approx([equity.loc["total", "value"]] * 4)
 
 
 def test_months_add_up_to_equity_and_equity_to_the_firm(shop):

@@ -117,7 +117,8 @@ def test_triangles_follow_each_cohort_month_by_month(values, upstream):
 
 def test_somebody_who_buys_and_subscribes_counts_once_with_both_values(values):
     table = equity.existing_by_group(values, typed(None, customer_id="VARCHAR", rfm_segment="VARCHAR"))
-    assert table.groupby("dimension")[["customers", "value"]].sum().to_numpy().tolist() == [[5, 63]] * 3
+    assert table.groupby("dimension")[["customers", "value"]].sum().to_numpy().tolist() == [[6, 63]] + [[5, 63]] * 3
+    assert table.query("dimension == 'business'")["value"].tolist() == [16 + 32, 1 + 2 + 4 + 8]
 
 
 def test_an_offer_is_worth_making_while_the_value_saved_exceeds_its_cost(values):

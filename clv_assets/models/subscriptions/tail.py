@@ -1,21 +1,23 @@
-import warnings
 from typing import Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from scipy.special import expit
 
 from clv_assets.models.errors import NotEnoughData
 from clv_assets.models.estimator import Estimator
 from clv_assets.models.inputs import durations
+from clv_assets.models.optimize import Loss, maximize
 from clv_assets.models.subscriptions.periods import Periods, tenures
 
 FEWEST_LEAVERS, FEWEST_PERIODS = 20, 4  # to learn how the hazard changes with tenure
 LEAST_GAIN = 3  # in log-likelihood. A shape that is mere noise would be carried years ahead.
+LOG_BOUNDS = np.log([[1e-3, 1e12], [1e-2, 20]])  # of the scale and the shape
 
 
 class ParametricTail(Estimator):
-    """A Weibull or log-logistic lifetime, whichever lifelines finds more likely, to go on where the data ends.
+    """A Weibull or log-logistic lifetime, whichever is more likely, to go on where the data ends.
 
     Unless one of them fits clearly better, it is the exponential: one constant hazard.
     """
@@ -59,26 +61,29 @@ class ParametricTail(Estimator):
         return pd.DataFrame({"p_churn_12m": chance}, index=subscribers.index)
 
     def _try_shapes(self, at_risk: np.ndarray, leavers: np.ndarray, to_beat: float) -> None:
-        from lifelines import LogLogisticFitter, WeibullFitter
-        from lifelines.exceptions import ConvergenceError
-
-        # Two weighted rows a period say all that the subscribers do: those who left in it, and those who outlived it.
-        end, weights = np.arange(1.0, len(at_risk) + 1), np.concatenate([leavers, at_risk - leavers])
-        rows = np.array([np.r_[end - 1 + 1e-12, end], np.r_[end, end + np.inf], np.r_[end - 1, end - 1], weights])
-        lower, upper, entry, weights = rows[:, weights > 0]
-        start = self.params_.to_numpy()
-        for family, fitter in (("weibull", WeibullFitter()), ("log_logistic", LogLogisticFitter())):
-            try:
-                # Its warnings are about the far end of the intervals, which is infinite.
-                with warnings.catch_warnings(action="ignore"):
-                    fitter.fit_interval_censoring(lower, upper, entry=entry, weights=weights, initial_point=start)
-            except ConvergenceError:
-                continue
-            if fitter.log_likelihood_ > to_beat:
-                variances = np.diag(fitter.variance_matrix_)
-                self._set_parameters(fitter.params_.to_numpy(), np.sqrt(np.where(variances > 0, variances, np.nan)))
+        start, size = np.log(self.params_.to_numpy()), at_risk.max()
+        for family in ("weibull", "log_logistic"):
+            found = maximize(_loss(family, at_risk / size, leavers / size), [start], LOG_BOUNDS, size)
+            if found.converged and found.log_likelihood > to_beat:
+                self._set_parameters(np.exp(found.point), np.exp(found.point) * np.sqrt(np.diag(found.covariance)))
                 self.family = family
-                self.log_likelihood_ = to_beat = float(fitter.log_likelihood_)
+                self.log_likelihood_ = to_beat = found.log_likelihood
+
+
+def _loss(family: str, at_risk: np.ndarray, leavers: np.ndarray) -> Loss:
+    """Of the counts by period, at the logarithms of the scale and the shape."""
+    log_ends, stayers = np.log(np.arange(1, len(at_risk) + 1)), at_risk - leavers
+
+    def loss(point: np.ndarray) -> tuple[float, np.ndarray]:
+        shape = np.exp(point[1])
+        power = np.minimum(shape * (log_ends - point[0]), 300)
+        total, slope = (np.logaddexp(0, power), expit(power)) if family == "log_logistic" else (np.exp(power),) * 2
+        hazard = np.maximum(np.diff(total, prepend=0), 1e-200)
+        chance = -np.expm1(-hazard)
+        hazard_slopes = np.diff([-shape * slope, power * slope], prepend=0)
+        return stayers @ hazard - leavers @ np.log(chance), hazard_slopes @ (at_risk - leavers / chance)
+
+    return loss
 
 
 def has_a_shape(at_risk: np.ndarray, leavers: np.ndarray) -> bool:

@@ -6,7 +6,7 @@ from clv_assets.valuation.report import cohorts, decisions, equity, revenue
 
 
 def headlines(results: Results) -> list[Headline]:
-    return [*equity.headlines(results), *revenue.headlines(results)]
+    return [*equity.headlines(results), *revenue.headlines(results), *decisions.headlines(results)]
 
 
 def sections(results: Results) -> list[Section]:
@@ -14,6 +14,6 @@ def sections(results: Results) -> list[Section]:
         Section("The whole business", revenue.blocks(results), order=22),
         Section("Customer equity", equity.blocks(results), order=24),
         Section("Cohorts", cohorts.blocks(results), order=54),
-        Section("Channels and offers", decisions.blocks(results), order=56),
+        Section("What a new customer may cost, and offers", decisions.blocks(results), order=56),
     ]
     return [section for section in every if section.blocks]

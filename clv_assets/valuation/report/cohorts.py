@@ -7,29 +7,37 @@ import plotly.graph_objects as go
 
 from clv_assets.core.results import Results
 from clv_assets.core.sections import BLUE, INK, Block, Chart, Text, in_currency
-from clv_assets.valuation.report.common import PEOPLE, basis, grid
+from clv_assets.valuation.report.common import PEOPLE, basis, by_business, grid
 
 MOST_COHORTS, MOST_LEVELS, MOST_DIMENSIONS = 24, 8, 6
 
 
 def blocks(results: Results) -> list[Block]:
     parts: list[Block] = []
-    for business, person in PEOPLE.items():
-        values, triangle, textbook = (
-            results.df(f"SELECT * FROM {table} WHERE business = $business", business=business)
-            for table in ("cohort_value", "cohort_triangle", "historical_clv")
-        )
-        dimensions = sorted(set(values["dimension"]) - {"all", "cohort"})[:MOST_DIMENSIONS]
-        for dimension in ("cohort", *dimensions):
-            parts += _values(results, values[values["dimension"] == dimension], dimension, person)
-        if person == "buyer" and results.has("cohort_backtest"):
-            parts += _backtest(results)
-        parts += _triangles(results, triangle, person) + _textbook(results, textbook, person)
+    values, backtests, triangles, textbooks = (
+        dict(by_business(results, table))
+        for table in ("cohort_value", "cohort_backtest", "cohort_triangle", "historical_clv")
+    )
+    for person in PEOPLE.values():
+        if person in values:
+            parts += _groups(results, values[person], person)
+        if person in backtests:
+            parts += _backtest(results, backtests[person], person)
+        if person in triangles:
+            parts += _triangles(results, triangles[person], person)
+        if person in textbooks:
+            parts += _textbook(results, textbooks[person], person)
     return parts
 
 
+def _groups(results: Results, rows: pd.DataFrame, person: str) -> list[Block]:
+    dimensions = set(rows["dimension"])
+    shown = ["cohort" if "cohort" in dimensions else "all", *sorted(dimensions - {"all", "cohort"})[:MOST_DIMENSIONS]]
+    return [block for it in shown for block in _values(results, rows[rows["dimension"] == it], it, person)]
+
+
 def _values(results: Results, rows: pd.DataFrame, dimension: str, person: str) -> list[Block]:
-    if rows["level"].nunique() < (1 if dimension == "cohort" else 2):
+    if rows["level"].nunique() < (1 if dimension in ("all", "cohort") else 2):
         return []
     dimension = dimension.replace("_", " ")
     table = rows[rows["days"] == 90].set_index("level")[["customers", "is_new", "second_order_rate"]]
@@ -40,16 +48,17 @@ def _values(results: Results, rows: pd.DataFrame, dimension: str, person: str) -
     by_size = table.sort_values(["customers", "level"], ascending=[False, True]).head(MOST_LEVELS)
     table = table.sort_values("level").tail(12) if dimension == "cohort" else by_size
     title, new = f"New {person}s by {dimension}", table[table["is_new"]].dropna(subset="365")
-    if len(new) and dimension == "cohort":
+    if len(new) and dimension in ("all", "cohort"):
         mean = new["365"] @ new["customers"] / new["customers"].sum()
-        title = f"A {person} of the latest cohorts brings {results.money(mean)} in their first year"
+        who = f"{person} of the latest cohorts" if dimension == "cohort" else person
+        title = f"A {who} brings {results.money(mean)} in their first year"
     elif len(new):
         low, high = (new.loc[place] for place in (new["365"].idxmin(), new["365"].idxmax()))
-        title = f"First-year revenue does not clearly differ by {dimension}"
+        title = f"{person.title()}s' first-year revenue does not clearly differ by {dimension}"
         # The two ends of several groups lie further apart by chance than any given pair.
         if high["365"] - low["365"] > 3 * math.hypot(high["std_error"], low["std_error"]):
-            ends = (f"{results.money(it['365'])} for {it['level']}" for it in (low, high))
-            title = f"By {dimension}, first-year revenue runs from {' to '.join(ends)}"
+            ends = (f'{results.money(it["365"])} for "{it["level"]}"' for it in (low, high))
+            title = f"By {dimension}, a {person}'s first-year revenue runs from {' to '.join(ends)}"
     columns = {"level": (dimension[0].upper() + dimension[1:], ""), "customers": (f"{person.title()}s", "count")}
     columns |= {str(days): (f"{days} days", "money") for days in (30, 90, 180, 365)}
     columns["second_order_rate"] = (f"{'Bought again' if person == 'buyer' else 'Renewed'} in 90 days", "percent")
@@ -59,10 +68,8 @@ def _values(results: Results, rows: pd.DataFrame, dimension: str, person: str) -
     return [grid(title, table, columns, caption)]
 
 
-def _backtest(results: Results) -> list[Block]:
-    rows = results.df(
-        "SELECT * FROM cohort_backtest WHERE horizon_months = 3 AND actual_cohort_revenue > 0 ORDER BY observation_end"
-    )
+def _backtest(results: Results, rows: pd.DataFrame, person: str) -> list[Block]:
+    rows = rows[(rows["horizon_months"] == 3) & (rows["actual_cohort_revenue"] > 0)].sort_values("observation_end")
     if len(rows) < 2:
         return []
     month, expected, actual = rows["observation_end"], rows["expected_cohort_revenue"], rows["actual_cohort_revenue"]
@@ -71,9 +78,8 @@ def _backtest(results: Results) -> list[Block]:
     figure.update_layout(
         xaxis_title="Cohort", yaxis_title=in_currency("Revenue a customer", results.currency), yaxis_rangemode="tozero"
     )
-    title = (
-        f"Forecasts of a cohort's first three months were off by {(expected - actual).abs().sum() / actual.sum():.0%}"
-    )
+    error = (expected - actual).abs().sum() / actual.sum()
+    title = f"Forecasts of a new {person}'s first three months were off by {error:.0%}"
     return [Chart(title, figure, "Each was made before the cohort's first customer came.")]
 
 
@@ -99,7 +105,7 @@ def _triangles(results: Results, rows: pd.DataFrame, person: str) -> list[Block]
     doing = "buying" if person == "buyer" else "subscribed"
     retention = heatmap(rows[rows["months_since_first"] > 0], "retention", f"Share {doing}", ".0%")
     charts: list[Block] = [
-        Chart(f"In month {month}, {mean('retention'):.0%} of a recent cohort are {doing}", retention)
+        Chart(f"In month {month}, {mean('retention'):.0%} of recent {person}s are {doing}", retention)
     ]
     if rows["cumulative_revenue"].notna().any():
         value = heatmap(rows, "cumulative_revenue", in_currency("Revenue so far", results.currency), ",.0f")
@@ -131,13 +137,11 @@ def _textbook(results: Results, rows: pd.DataFrame, person: str) -> list[Block]:
         f"{results.project.value.horizon_months} months, "
         "customer by customer. Budget by that."
     )
+    everyone = rows.iloc[-1]
+    title = f"The textbook formula makes a {person} worth {results.money(everyone['clv_textbook'])}"
+    if pd.notna(everyone["clv"]):
+        past, coming = (results.money(everyone[name]) for name in ("value_to_date", "clv"))
+        title += f"; the mean one has brought {past}, with {coming} to come"
+    caption = "The means include those who have left. Every cohort is in `historical_clv`."
     spread = rows.iloc[:-1].iloc[:: -max(len(rows) // 6, 1)].iloc[::-1]
-    return [
-        Text(said),
-        grid(
-            f"Historical CLV of {person}s, beside the predicted",
-            pd.concat([rows.tail(1), spread]),
-            columns,
-            "Every cohort is in `historical_clv`.",
-        ),
-    ]
+    return [Text(said), grid(title, pd.concat([rows.tail(1), spread]), columns, caption)]

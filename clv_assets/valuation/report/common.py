@@ -1,5 +1,7 @@
 """What these sections share."""
 
+from collections.abc import Iterator
+
 import pandas as pd
 import plotly.graph_objects as go
 
@@ -13,6 +15,19 @@ PEOPLE = {BUYERS: "buyer", SUBSCRIBERS: "subscriber"}
 def basis(results: Results) -> str:
     """What the values are made of."""
     return "margin" if results.project.value.margin else "revenue"
+
+
+def by_business(results: Results, table: str) -> Iterator[tuple[str, pd.DataFrame]]:
+    """What one customer of each business is called, and its rows. Buyers come first."""
+    for business, person in PEOPLE.items() if results.has(table) else ():
+        if len(rows := results.df(f"FROM {table} WHERE business = $business", business=business)):
+            yield person, rows
+
+
+def to_come(results: Results) -> str:
+    """Who the customers still to come are, where only one of two businesses has any."""
+    coming = {person: rows["new_customers"].any() for person, rows in by_business(results, "new_customer_forecast")}
+    return "customers" if len(set(coming.values())) == 1 else f"{max(coming, key=coming.__getitem__)}s"
 
 
 def grid(title: str, rows: pd.DataFrame, columns: dict[str, tuple[str, str]], caption: str = "") -> Grid:

@@ -5,35 +5,43 @@ import plotly.graph_objects as go
 
 from clv_assets.core.results import Results
 from clv_assets.core.sections import BAND, BLUE, GREY, INK, ORANGE, Block, Chart, Headline, in_currency
-from clv_assets.valuation.report.common import PEOPLE, grid
+from clv_assets.valuation.report.common import by_business, grid, to_come
 from clv_assets.valuation.revenue import errors_by_horizon
 
 RULES = {"last_month_rule": "Last month again", "last_year_rule": "Same months last year"}
+PAST_REVENUE = (
+    ("purchases", "day", "amount"),
+    ("refunds", "day", "amount"),
+    ("subscription_history", "month", "revenue"),
+)
 
 
 def headlines(results: Results) -> list[Headline]:
     if not results.has("revenue_forecast"):
         return []
-    year = results.df("SELECT * FROM revenue_forecast ORDER BY month LIMIT 12")
-    if not (new := year["new_revenue"].sum()):
-        return []
-    detail = f"{results.money(new)} of it from {year['new_customers'].sum():,.0f} customers still to come."
-    if anonymous := year["anonymous_revenue"].sum():
-        detail += f" Anonymous sales would add about {results.money(anonymous)}."
-    return [
-        Headline(f"Whole business, next {len(year)} months", results.money(year["total_revenue"].sum()), detail, 64)
-    ]
+    ahead = results.df("FROM revenue_forecast ORDER BY month")
+    if not ahead["new_revenue"].any() and len(dict(by_business(results, "new_customer_forecast"))) < 2:
+        return []  # It is then the forecast for existing customers, which has headlines of its own.
+    return [_coming(results, ahead.head(months)) for months in sorted({min(it, len(ahead)) for it in (3, 12)})]
+
+
+def _coming(results: Results, months: pd.DataFrame) -> Headline:
+    sums = months.drop(columns="month").sum()
+    detail = f"{results.money(sums['new_revenue'])} of it from {sums['new_customers']:,.0f} new {to_come(results)}."
+    if sums["anonymous_revenue"]:
+        detail += f" Anonymous sales would add about {results.money(sums['anonymous_revenue'])}."
+    return Headline(f"Whole business, next {len(months)} months", results.money(sums["total_revenue"]), detail, 61)
 
 
 def blocks(results: Results) -> list[Block]:
     parts: list[Block] = [*headlines(results)]
     if results.has("revenue_forecast"):
         parts.append(_forecast(results))
-    if results.has("revenue_backtest"):
-        parts += _track_record(results)
-    for business, ahead in results.df("SELECT * FROM new_customer_forecast ORDER BY month").groupby("business"):
+    for person, rows in by_business(results, "revenue_backtest"):
+        parts += _track_record(rows, person)
+    for person, ahead in by_business(results, "new_customer_forecast"):
         if ahead["new_customers"].any():
-            parts.append(_arrivals(results, business, ahead.head(24)))
+            parts.append(_arrivals(results, person, ahead.sort_values("month").head(24)))
     if results.has("revenue_history") and results.value("SELECT bool_or(anonymous_revenue <> 0) FROM revenue_history"):
         parts.append(_books(results))
     return parts
@@ -51,29 +59,46 @@ def _forecast(results: Results) -> Chart:
         ]
     )
     share = ahead["new_revenue"].head(12).sum() / total.head(12).sum() if total.head(12).sum() > 0 else 0
-    title = "With no new customers forecast, all revenue comes from today's"
+    last = min(len(ahead), 12)
+    title = f"With nobody new, monthly revenue goes from {results.money(total[0])} to {results.money(total[last - 1])}"
+    title += f" in {last} months"
     if share:
         figure.add_scatter(
             x=month, y=ahead["existing_revenue"], name="Today's customers alone", line_color=ORANGE, mode="lines"
         )
-        title = f"Customers still to come bring {share:.0%} of the next {min(len(ahead), 12)} months' revenue"
-    caption = "Net revenue from identified customers."
-    if results.has("revenue_history"):
-        past = results.df(
-            "SELECT month, existing_revenue + new_revenue AS revenue FROM revenue_history "
-            "WHERE month + INTERVAL 1 MONTH <= $as_of ORDER BY month DESC LIMIT 36",
-            as_of=month.iloc[0],
-        )
-        figure.add_scatter(x=past["month"], y=past["revenue"], name="Actual", line_color=INK, mode="lines")
-        caption += " The actual months leave out [subscriptions]." * bool(results.project.subscriptions)
+        title = f"New {to_come(results)} bring {share:.0%} of the next {last} months' revenue"
+    if len(past := _past(results, month.iloc[0])):
+        figure.add_scatter(x=past.index, y=past, name="Actual", line_color=INK, mode="lines")
+    caption = "Net revenue from identified buyers, and subscribers' as it is earned."
+    if not results.has("subscription_scores"):
+        caption = "Net revenue from identified customers."
+    elif not results.has("customer_scores"):
+        caption = "Revenue as it is earned."
+    elif not results.has("subscription_history"):
+        caption += " The actual months leave out the subscribers, who have no dates."
     money = in_currency("Revenue a month", results.currency)
     return Chart(
         title, figure.update_layout(xaxis_title="Month beginning", yaxis_title=money, yaxis_rangemode="tozero"), caption
     )
 
 
-def _track_record(results: Results) -> list[Block]:
-    errors = errors_by_horizon(results.df("SELECT * FROM revenue_backtest"))
+def _past(results: Results, as_of: pd.Timestamp) -> pd.Series:
+    """The latest whole months, on the same basis as the forecast."""
+    parts = [
+        f"SELECT date_trunc('month', {day}) AS month, {amount} AS amount FROM {table}"
+        for table, day, amount in PAST_REVENUE
+        if results.has(table)
+    ]
+    if not parts:
+        return pd.Series()
+    statement = f"""
+        SELECT month, sum(amount)::DOUBLE AS revenue FROM ({" UNION ALL ".join(parts)})
+        WHERE month + INTERVAL 1 MONTH <= $as_of GROUP BY month ORDER BY month DESC LIMIT 36"""
+    return results.df(statement, as_of=as_of).set_index("month")["revenue"].dropna()
+
+
+def _track_record(backtests: pd.DataFrame, person: str) -> list[Block]:
+    errors = errors_by_horizon(backtests)
     if errors.empty:
         return []
     wins = (errors["forecast_error"] < errors["rule_error"]).sum()
@@ -85,15 +110,17 @@ def _track_record(results: Results) -> list[Block]:
         "rule_error": ("Rule's error", "percent"),
         "coverage": ("Within the 80% range", "percent"),
     }
-    title = f"Past forecasts of total revenue beat the simple rules in {wins} of {len(errors)} comparisons"
-    caption = "Buyers' revenue. Error is the absolute miss as a share of what happened, on the dates that the rule has."
+    title = f"Past forecasts of all {person}s' revenue beat the simple rules in {wins} of {len(errors)} comparisons"
+    caption = (
+        "Existing plus new. Error is the absolute miss as a share of what happened, on the dates that the rule has."
+    )
     return [grid(title, errors.assign(rule=errors["rule"].map(RULES)), columns, caption)]
 
 
-def _arrivals(results: Results, business: str, ahead: pd.DataFrame) -> Chart:
+def _arrivals(results: Results, person: str, ahead: pd.DataFrame) -> Chart:
     figure = go.Figure(go.Bar(x=ahead["month"], y=ahead["new_customers"], name="Forecast", marker_color=BLUE))
     caption = ""
-    if PEOPLE[business] == "buyer":
+    if person == "buyer":
         past = results.df("SELECT * FROM new_customer_history ORDER BY month DESC LIMIT 36")
         figure.add_bar(x=past["month"], y=past["first_seen"] - past["older_customers"], name="New", marker_color=INK)
         if past["older_customers"].any():
@@ -101,14 +128,12 @@ def _arrivals(results: Results, business: str, ahead: pd.DataFrame) -> Chart:
             caption = (
                 "Early in a log, old customers look new. Their number is estimated from the gaps between purchases."
             )
-    figure.update_layout(
-        barmode="stack", xaxis_title="Month beginning", yaxis_title=f"{PEOPLE[business].title()}s first seen"
-    )
-    return Chart(
-        f"About {ahead['new_customers'].head(12).mean():,.0f} new {PEOPLE[business]}s a month are to come",
-        figure,
-        caption,
-    )
+    elif results.has("subscription_history"):
+        past = results.df("FROM subscription_history ORDER BY month DESC LIMIT 36")
+        figure.add_bar(x=past["month"], y=past["joined"], name="Joined", marker_color=INK)
+    figure.update_layout(barmode="stack", xaxis_title="Month beginning", yaxis_title=f"{person.title()}s first seen")
+    title = f"About {ahead['new_customers'].head(12).mean():,.0f} new {person}s a month are to come"
+    return Chart(title, figure, caption)
 
 
 def _books(results: Results) -> Block:
@@ -121,4 +146,6 @@ def _books(results: Results) -> Block:
         "books_revenue": ("In the books", "money"),
     }
     caption = "Anonymous sales belong to no customer, so they are in no value here. The last month may be incomplete."
-    return grid("How it ties to the books", past.assign(month=past["month"].dt.strftime("%Y-%m")), columns, caption)
+    books, anonymous = (results.money(past[name].sum()) for name in ("books_revenue", "anonymous_revenue"))
+    title = f"Of the {books} in the books for these months, {anonymous} is anonymous"
+    return grid(title, past.assign(month=past["month"].dt.strftime("%Y-%m")), columns, caption)

@@ -6,7 +6,7 @@ WITH members AS (
     UNION ALL BY NAME
     SELECT 'channel' AS dimension, channel AS level, * FROM windows WHERE is_new AND channel <> $unknown
     UNION ALL BY NAME
-    SELECT * FROM windows JOIN first_orders USING (customer_id) WHERE is_new AND business = 'transactions'
+    SELECT * FROM windows JOIN first_orders USING (business, customer_id) WHERE is_new
 )
 
 SELECT
