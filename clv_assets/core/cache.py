@@ -20,14 +20,19 @@ class Cache:
 
         The key must hold everything that the result depends on: the date, the rows' fingerprint, the settings.
         """
-        entry = self._folder / digest(code_fingerprint(), *key)
-        if not entry.exists():
+        if not (entry := self._path(key)).exists():
             (draft := scratch_path()).mkdir()
             fill(draft)
             self._folder.mkdir(parents=True, exist_ok=True)
             shutil.move(draft, entry)
         self._used.add(entry)
         return entry
+
+    def __contains__(self, key: tuple[object, ...]) -> bool:
+        return self._path(key).exists()
+
+    def _path(self, key: tuple[object, ...]) -> Path:
+        return self._folder / digest(code_fingerprint(), *key)
 
     def drop_unused(self) -> None:
         """Delete the entries that this object was not asked for, so that the cache does not grow."""

@@ -5,7 +5,7 @@ from typing import Any
 import dagster as dg
 
 from clv_assets.core.checks import Check
-from clv_assets.core.domain import Domain, Returned, inputs_if
+from clv_assets.core.domain import Domain, Returned, inputs_if, only_with
 from clv_assets.core.project import Project
 from clv_assets.core.sql import RowQuery
 from clv_assets.core.store import Outputs, Store
@@ -18,6 +18,7 @@ from clv_assets.forecasts.records import Records, covariate_table, signal_table
 from clv_assets.forecasts.scores import Scorer, base_forecasts, score_everyone
 from clv_assets.forecasts.survival import survival_curves
 from clv_assets.forecasts.tables import TABLES
+from clv_assets.forecasts.today import store_candidates, stored_candidates
 from clv_assets.forecasts.tracked import learner_fits, published_fit
 from clv_assets.purchases.history import History
 
@@ -40,10 +41,9 @@ def _customer_features(project: Project) -> dg.AssetsDefinition:
     ins = inputs_if(customers=project.covariates, events=project.events)
 
     @dg.asset(group_name="purchases", kinds={"duckdb"}, ins=ins, deps=["rfm"])
+    @only_with("purchases")
     def customer_features(transactions: Outputs, purchases: Outputs, **inputs: Any) -> Returned:
         """One row a customer: RFM, recent activity, covariates, and the products, channels and events seen."""
-        if History.of(purchases).is_empty:
-            return {}
         lines, as_of = transactions.table("lines"), History.of(purchases).as_of
         sources = {name: lines for name in SIGNALS_IN_LINES if name in lines.columns}
         tables: dict[str, Any] = {}
@@ -61,21 +61,21 @@ def _customer_features(project: Project) -> dg.AssetsDefinition:
 
 
 @dg.asset(group_name=GROUP, kinds={"mlflow", "scikitlearn"}, deps=["bg_nbd", "gamma_gamma"])
+@only_with("purchases")
 def next_purchase_models(purchases: Outputs, customer_features: Outputs, store: dg.ResourceParam[Store]) -> Returned:
     """Kaplan-Meier and Cox on the time to the next purchase, and classifiers of who buys within a month."""
-    if History.of(purchases).is_empty:
-        return {}
     forecasting = _forecasting(purchases, customer_features, store)
     as_of = forecasting.snapshots.as_of
     waits = forecasting.records.waits(as_of)
-    return {**learner_fits(forecasting.candidates(as_of), waits), "survival_curves": survival_curves(waits)}
+    fitted = forecasting.candidates(as_of, store.project.value.horizon_months)
+    store_candidates(forecasting, store)
+    return {**learner_fits(fitted, waits), "survival_curves": survival_curves(waits)}
 
 
 @dg.asset(group_name=GROUP, kinds={"duckdb"}, deps=["next_purchase_models"])
+@only_with("purchases")
 def backtests(purchases: Outputs, customer_features: Outputs, store: dg.ResourceParam[Store]) -> Returned:
     """What every model would have said at each past month start, for 1, 3 and 12 months, against what happened."""
-    if History.of(purchases).is_empty:
-        return {}
     forecasting = _forecasting(purchases, customer_features, store)
     tables = backtest(forecasting)
     forecasting.keep_look_back()
@@ -84,15 +84,15 @@ def backtests(purchases: Outputs, customer_features: Outputs, store: dg.Resource
 
 
 @dg.asset(group_name=GROUP, kinds={"mlflow"})
+@only_with("purchases")
 def published_forecast(
     purchases: Outputs, customer_features: Outputs, backtests: Outputs, store: dg.ResourceParam[Store]
 ) -> Returned:
     """Today's forecast: purchase models scaled for season and drift, and learners weighted by their track record."""
-    if History.of(purchases).is_empty:
-        return {}
     forecasting, value = _forecasting(purchases, customer_features, store), store.project.value
     as_of, months = forecasting.snapshots.as_of, value.horizon_months
-    forecaster = forecasting.forecast(as_of, months)
+    fitted = stored_candidates(forecasting, store)
+    forecaster = forecasting.blended(as_of, fitted.candidates, forecasting.track_records(as_of))
     blend, metrics = blend_table(forecaster), {}
     if backtested := "backtest_leaderboard" in backtests:
         board = backtests.df("backtest_leaderboard").query("model == 'published'").set_index("horizon_months")
@@ -102,7 +102,7 @@ def published_forecast(
             Scorer.of(forecaster, as_of, value), forecasting.snapshots.on(as_of).customers, blend, metrics
         ),
         "forecast_blend": blend,
-        "notes": explain(forecasting.candidates(as_of, months), forecaster, backtested, months),
+        "notes": explain(fitted, forecaster, backtested, months),
     }
 
 

@@ -7,7 +7,9 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
+from clv_assets.core.background import background
 from clv_assets.core.sql import Query, RowQuery, Table, scratch_path
 from clv_assets.forecasts.dates import add_months, backtest_dates, ended_horizons
 from clv_assets.forecasts.forecasting import Forecasting
@@ -23,16 +25,20 @@ def backtest(forecasting: Forecasting) -> dict[str, pd.DataFrame | Table]:
         return {}
     (predictions := scratch_path(".parquet")).mkdir()
     parts = defaultdict(list)
-    for day in dates:
-        forecast = forecasting.stored_forecast(day)
-        totals = pd.read_parquet(forecast / "totals.parquet").drop(columns="plain_purchases")
-        for months in ended_horizons(day, history.as_of):
-            verdict = _verdict(forecasting, forecast, day, months)
-            shutil.copyfile(verdict / "predictions.parquet", predictions / f"{day}_{months:02}.parquet")
-            key = {"observation_end": day, "horizon_months": months}
-            parts["backtest_totals"].append(totals.loc[[months]].assign(**key))
-            for name in ("backtest_metrics", "backtest_deciles"):
-                parts[name].append(pd.read_parquet(verdict / f"{name}.parquet").assign(**key))
+    # A date's fits keep one core busy. Meanwhile the others add up the earlier dates' forecasts over everyone.
+    with threadpool_limits(1), background() as submit:
+        pending = {}
+        for day in dates:
+            forecast, pending[day] = forecasting.stored_forecast(day), submit(forecasting.totals_task(day))
+            for months in ended_horizons(day, history.as_of):
+                verdict = _verdict(forecasting, forecast, day, months)
+                shutil.copyfile(verdict / "predictions.parquet", predictions / f"{day}_{months:02}.parquet")
+                key = {"observation_end": day, "horizon_months": months}
+                for name in ("backtest_metrics", "backtest_deciles"):
+                    parts[name].append(pd.read_parquet(verdict / f"{name}.parquet").assign(**key))
+        for day, task in pending.items():
+            ended = task.result().loc[ended_horizons(day, history.as_of)].drop(columns="plain_purchases")
+            parts["backtest_totals"].append(ended.assign(observation_end=day, horizon_months=ended.index))
     tables = {name: pd.concat(frames, ignore_index=True) for name, frames in parts.items()}
     tables["backtest_totals"] = _with_actuals(tables["backtest_totals"], forecasting.records)
     totals = tables["backtest_totals"].reindex(columns=[*key, "actual_purchases", "actual_revenue"])

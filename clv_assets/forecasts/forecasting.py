@@ -1,5 +1,6 @@
 """The forecast on any date, from the rows before it. What a date has worked out is stored for later runs."""
 
+from collections.abc import Callable
 from datetime import date
 from functools import lru_cache
 from pathlib import Path
@@ -11,18 +12,24 @@ from threadpoolctl import ThreadpoolController
 from clv_assets.core.cache import Cache
 from clv_assets.core.errors import InputError
 from clv_assets.core.settings.forecast import Forecast
+from clv_assets.core.sql import Query, RowQuery
 from clv_assets.forecasts.blend import learn_weights, track_record
-from clv_assets.forecasts.candidates import SEASONAL, Fitted, Outlook, fit_candidates
+from clv_assets.forecasts.candidates import SEASONAL, Candidates, Fitted, Outlook, fit_candidates
 from clv_assets.forecasts.dates import DAYS_BEFORE_FIRST_BACKTEST, HORIZONS, add_months, look_back
 from clv_assets.forecasts.forecaster import Forecaster
 from clv_assets.forecasts.leaderboard import PUBLISHED, rival_predictions
-from clv_assets.forecasts.records import Records
+from clv_assets.forecasts.records import SQL, Records
 from clv_assets.forecasts.snapshots import LOOK_BACK_MONTHS, Snapshots
 from clv_assets.models.value import DAYS_PER_MONTH
 
 TRACK_RECORD_MONTHS = 6
 FEWEST_DAYS = 14
 HORIZON_SPANS = {months: slice(0, months) for months in HORIZONS}
+
+
+def sums_over(features: Query, forecaster: Forecaster) -> pd.DataFrame:
+    """What `Forecaster.totals` needs, for any number of customers."""
+    return RowQuery(SQL / "alike_together.sql", features=features).map(forecaster.sums).df()
 
 
 class Forecasting:
@@ -37,6 +44,7 @@ class Forecasting:
         self.snapshots = Snapshots(records, cache, settings.sample_customers)
         self._threads = ThreadpoolController()
         self._fit = lru_cache(1)(self._fit_afresh)
+        self.forecast = lru_cache(1)(self._forecast)
 
     def key(self, day: date) -> tuple[str, str]:
         """All that a result depends on, if it reads only the rows before `day`."""
@@ -45,21 +53,31 @@ class Forecasting:
     def candidates(self, day: date, clv_months: int = 12) -> Fitted:
         return self._fit(day, clv_months)[0]
 
-    def forecast(self, day: date, clv_months: int = 12) -> Forecaster:
+    def _forecast(self, day: date, clv_months: int = 12) -> Forecaster:
         """What users get on `day`: its candidates, weighted by how they did in the months before."""
-        records = [self._track_record(start) for start in self._judged_by(day)]
+        # The earlier dates come first, since only the latest fit is remembered.
+        records = self.track_records(day)
         fitted, outlook = self._fit(day, clv_months)
-        weights = learn_weights([SEASONAL, *fitted.candidates.learners], records)
+        return self.blended(day, fitted.candidates, records, outlook)
+
+    def track_records(self, day: date) -> list[pd.DataFrame]:
+        return [self._track_record(start) for start in self._judged_by(day)]
+
+    def blended(
+        self, day: date, candidates: Candidates, records: list[pd.DataFrame], outlook: Outlook | None = None
+    ) -> Forecaster:
+        sample = self.snapshots.on(day).customers
+        weights = learn_weights([SEASONAL, *candidates.learners], records)
         months = (day - self.snapshots.first_day).days / DAYS_PER_MONTH
-        repeat_buyers = int((self.snapshots.on(day).customers.frequency > 0).sum())
-        return Forecaster.blending(fitted.candidates, weights, outlook, months, repeat_buyers)
+        outlook = outlook or candidates.outlook(sample, weights)
+        return Forecaster.blending(candidates, weights, outlook, months, int((sample.frequency > 0).sum()))
 
     def stored_forecast(self, day: date) -> Path:
-        """A folder with every model's `predictions` for the sample, and the `totals` for everyone."""
+        """A folder with every model's `predictions` for the sample."""
 
         def fill(folder: Path) -> None:
-            forecaster, snapshot = self.forecast(day), self.snapshots.on(day)
-            (fitted, outlook), sample = self._fit(day, 12), snapshot.customers
+            forecaster, sample = self.forecast(day), self.snapshots.on(day).customers
+            fitted, outlook = self._fit(day, 12)
             self.store_candidates(day)
             paths = forecaster.blend.paths(outlook)
             said = rival_predictions(fitted, sample, outlook) | {PUBLISHED: forecaster.by_horizon(sample, paths)}
@@ -70,13 +88,29 @@ class Forecasting:
                     for name, values in horizons[months].items()
                 }
                 pd.DataFrame(columns).to_parquet(folder / f"predictions_{months}.parquet", use_dictionary=False)
-            if len(sample) < self.settings.sample_customers:
-                sums = forecaster.batch_sums(sample, outlook, paths)
-            else:
-                sums = self.records.features(day, snapshot.signals).map(forecaster.sums).df()
-            forecaster.totals(sums, HORIZON_SPANS).to_parquet(folder / "totals.parquet")
 
         return self.cache.entry(("forecast", *self.key(day)), fill)
+
+    def totals_task(self, day: date) -> Callable[[], pd.DataFrame]:
+        """What is left to do for the date's totals. It reads every customer, and may run in another thread."""
+        key = ("totals", *self.key(day))
+        work = None if key in self.cache else self._totals_work(day)
+
+        def fill(folder: Path) -> None:
+            assert work
+            with self._threads.limit(limits=1, user_api="openmp"):  # That limit is set for each thread.
+                work().to_parquet(folder / "totals.parquet")
+
+        return lambda: pd.read_parquet(self.cache.entry(key, fill) / "totals.parquet")
+
+    def _totals_work(self, day: date) -> Callable[[], pd.DataFrame]:
+        forecaster, snapshot = self.forecast(day), self.snapshots.on(day)
+        if len(snapshot.customers) < self.settings.sample_customers:
+            outlook = self._fit(day, 12)[1]
+            sums = forecaster.batch_sums(snapshot.customers, outlook, forecaster.blend.paths(outlook))
+            return lambda: forecaster.totals(sums, HORIZON_SPANS)
+        features = self.records.features(day, snapshot.signals)
+        return lambda: forecaster.totals(sums_over(features, forecaster), HORIZON_SPANS)
 
     def keep_look_back(self) -> None:
         """Hold on to what the forecasts of today and of the coming month will read."""

@@ -59,7 +59,17 @@ class Records:
         """The rows of the `size` customers with the lowest md5 among those seen before `day`."""
         if len(self.first_days) <= size:
             return self
-        sampled = RowQuery(SQL / "sample.sql", first_days=self.first_days, observation_end=day, size=size).table()
+        return self._only(RowQuery(SQL / "sample.sql", first_days=self.first_days, observation_end=day, size=size))
+
+    def contenders(self, size: int) -> Self:
+        """Far fewer rows that give the same `sample` on every day, so that each date need not read everyone's."""
+        if len(self.first_days) <= size:
+            return self
+        values = {"first_day": self.history.first_day, "size": size}
+        return self._only(RowQuery(SQL / "contenders.sql", first_days=self.first_days, **values))
+
+    def _only(self, customers: Query) -> Self:
+        sampled = customers.table()
 
         def keep(rows: Table) -> Table:
             return RowQuery(SQL / "of_sample.sql", given=rows, sampled=sampled).table()
@@ -106,6 +116,6 @@ class Records:
         tables: list[Table | Query | None] = [self.history.purchases, self.history.refunds, self.signals]
         if self.covariates is not None:
             dated = "SELECT first_day AS day, covariates.* FROM covariates JOIN first_days USING (customer_id)"
-            tables.append(Query(dated, covariates=self.covariates, first_days=self.first_days))
-        queries = [Query(SQL / "daily_fingerprints.sql", given=rows) for rows in tables if rows is not None]
+            tables.append(RowQuery(dated, covariates=self.covariates, first_days=self.first_days))
+        queries = [RowQuery(SQL / "daily_fingerprints.sql", given=rows) for rows in tables if rows is not None]
         return [query.df().set_index("day").fingerprint for query in queries]

@@ -12,7 +12,7 @@ from clv_assets.core.sql import Query, Table
 from clv_assets.forecasts.blend import Paths
 from clv_assets.forecasts.dates import add_months
 from clv_assets.forecasts.forecaster import Forecaster
-from clv_assets.forecasts.forecasting import HORIZON_SPANS
+from clv_assets.forecasts.forecasting import HORIZON_SPANS, sums_over
 from clv_assets.models.value import discount_factors
 
 # Someone who is probably gone is for win-back and no longer at risk. One who bought lately must be more
@@ -84,7 +84,7 @@ def score_everyone(scorer: Scorer, features: Query) -> Table:
 def base_forecasts(scorer: Scorer, features: Query) -> dict[str, pd.DataFrame]:
     """The sums over all customers: by month, and from today to each horizon."""
     forecaster, as_of = scorer.forecaster, date.fromisoformat(scorer.as_of)
-    sums, demand = features.map(forecaster.sums).df(), forecaster.candidates.demand
+    sums, demand = sums_over(features, forecaster), forecaster.candidates.demand
     months = range(len(forecaster.candidates.days))
     monthly = forecaster.totals(sums, {month + 1: slice(month, month + 1) for month in months})
     monthly = monthly.assign(

@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass
 from datetime import date, timedelta
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 import pandas as pd
@@ -35,7 +35,7 @@ class Snapshots:
     def __init__(self, records: Records, cache: Cache, sample_customers: int) -> None:
         self.records, self._cache, self._size = records, cache, sample_customers
         self.first_day, self.as_of = records.history.first_day, records.history.as_of
-        self.sample = lru_cache(None)(lambda day: records.sample(day, sample_customers))
+        self.sample = lru_cache(None)(lambda day: self._contenders.sample(day, sample_customers))
         self.on = lru_cache(LOOK_BACK_MONTHS + 2)(self._snapshot)
         self.after = lru_cache(LOOK_BACK_MONTHS + 2)(self._sequel)
 
@@ -47,6 +47,10 @@ class Snapshots:
         """Hold on to a date's stored tables, which a later date will read."""
         self._snapshot_folder(day)
         self._sequel_folder(day)
+
+    @cached_property
+    def _contenders(self) -> Records:
+        return self.records.contenders(self._size)
 
     def _snapshot(self, day: date) -> Snapshot:
         folder = self._snapshot_folder(day)
@@ -74,7 +78,7 @@ class Snapshots:
 
     def _sequel_folder(self, day: date) -> Path:
         def fill(folder: Path) -> None:
-            history = self.records.history
+            history = self.sample(day).history
             rows = {"known": self.ids(day), "purchases": history.purchases, "refunds": history.refunds}
             ends = {f"end_{months}m": add_months(day, months) for months in HORIZONS}
             outcomes = RowQuery(SQL / "outcomes.sql", observation_end=day, **rows, **ends).df()

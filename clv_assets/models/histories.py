@@ -29,6 +29,8 @@ def distinct_rows(*columns: Parameter) -> tuple[np.ndarray, np.ndarray]:
         key, span = key * levels + codes, span * levels
     if span <= 4 * size:  # a look-up table is several times quicker than a sort
         place = (np.cumsum(np.bincount(key, minlength=span) > 0) - 1)[key]
+    elif ((steps := np.diff(key, prepend=key[:1])) >= 0).all():
+        place = np.cumsum(steps > 0)
     else:
         place = np.unique(key, return_inverse=True)[1]
     positions = np.empty(place.max(initial=-1) + 1, dtype=np.int64)

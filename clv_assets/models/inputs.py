@@ -25,6 +25,8 @@ def numbers(table: pd.DataFrame, name: str, *, missing_ok: bool = False) -> np.n
     column = table[name]
     if column.dtype.kind in "mM":
         raise ValueError(f'Column "{name}" holds dates or durations. Pass plain numbers, with time in days.')
+    if column.dtype in (np.int64, np.int32):
+        return column.to_numpy().astype(float)
     values = pd.to_numeric(column, errors="coerce").to_numpy(dtype=float, na_value=np.nan)
     bad = ~np.isfinite(values)
     refuse(table, bad & column.notna().to_numpy() if missing_ok else bad, "it must be a finite number", name)

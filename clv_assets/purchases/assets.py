@@ -71,7 +71,7 @@ def purchases(transactions: Outputs, recurring_payments: Outputs, project: dg.Re
         history, tables = History.from_lines(lines, project.as_of, transactions.row("read_on")["today"]), {}
         require_repeat_customers(history)
     summary = summary_at(history.as_of, lines, transactions.table("line_summary"))
-    return history.tables() | tables | {"input_summary": summary}
+    return history.in_order().tables() | tables | {"input_summary": summary}
 
 
 @dg.asset(group_name="purchases", kinds={"duckdb"})

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 from clv_assets.forecasts import forecasting as module
-from tests.forecasts.shop import END, SAMPLE, Shop, assert_same, backtests, today
+from tests.forecasts.shop import END, SAMPLE, Shop, assert_same, backtests, simulate, today
 
 CUT = pd.Timestamp("2021-06-01")
 FORECASTS = ["p_purchase", "expected_purchases", "expected_revenue", "revenue_low", "revenue_high"]
@@ -114,3 +114,13 @@ def test_a_warm_run_equals_a_cold_one_after_late_corrected_and_deleted_rows(shop
     changed = replace(shop, log=pd.concat([shop.log.drop(june.index[20:60]), late, corrected]))
     runs = [changed.forecasting(END, cache, **SAMPLE) for cache in (warm, None)]
     assert_same(*(backtests(run) | today(run) for run in runs))
+
+
+@pytest.mark.parametrize("day", [date(2021, 1, 9), date(2021, 3, 1), date(2021, 5, 17), END])
+def test_the_contenders_give_the_same_sample_as_everyone(day):
+    everyone = Shop(simulate(30_000, days=212, seed=5)).records(END)
+    contenders = everyone.contenders(100)
+    assert len(contenders.first_days) < len(everyone.first_days) / 5
+    drawn, expected = (set(it.sample(day, 100).history.purchases.df().customer_id) for it in (contenders, everyone))
+    assert drawn == expected
+    assert len(drawn) == 100

@@ -1,0 +1,21 @@
+"""Work that goes on beside the main thread's."""
+
+import os
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import copy_context
+from typing import Any
+
+MOST_THREADS = 4  # Their queries share one memory limit.
+Submit = Callable[[Callable[[], Any]], Future]
+
+
+@contextmanager
+def background() -> Iterator[Submit]:
+    """Tasks see the run's workspace. On leaving, as after Ctrl-C, those not yet started are dropped."""
+    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS))
+    try:
+        yield lambda task: pool.submit(copy_context().run, task)
+    finally:
+        pool.shutdown(cancel_futures=True)
