@@ -1,14 +1,20 @@
 import contextvars
 import subprocess
 import sys
+from datetime import date
+from unittest.mock import Mock
 
 import duckdb
 import openpyxl
 import pandas as pd
 import pytest
 
+from clv_assets.core.inputs import read_transactions
+from clv_assets.core.inputs.sources import workbooks
+from clv_assets.core.project import load_project
 from clv_assets.launch import Launch
 from tests.commands import clv
+from tests.small_graph import simulated_orders, small_graph  # noqa: F401
 
 
 def test_help_loads_no_heavy_library():
@@ -58,3 +64,15 @@ def test_a_workbook_is_recognised_before_any_run_has_begun(tmp_path):
     launch = contextvars.Context().run(Launch.chosen, tmp_path / "export.xlsx", tmp_path / "out")
     assert launch.project(tmp_path / "out").subscriptions
     assert "clv run" in clv("init", tmp_path / "export.xlsx", "--to", tmp_path / "x.toml", exit_code=2)
+
+
+def test_a_workbook_is_unpacked_once_and_again_when_it_changes(small_graph, tmp_path, monkeypatch):  # noqa: F811
+    unpack = Mock(wraps=workbooks._unpack)
+    monkeypatch.setattr(workbooks, "_unpack", unpack)
+    orders, path = simulated_orders(100), tmp_path / "orders.xlsx"
+    orders.to_excel(path, index=False)
+    clv("run", path, "--out", tmp_path / "out")
+    assert unpack.call_count == 1
+    for rows in (3, 5):
+        orders.head(rows).to_excel(path, index=False)
+        assert len(read_transactions(load_project(path).transactions, today=date.max, timezone=None).rows) == rows

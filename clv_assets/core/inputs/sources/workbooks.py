@@ -4,6 +4,7 @@ import zipfile
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
+from typing import NamedTuple
 
 from clv_assets.core.errors import InputError
 from clv_assets.core.inputs.parts import Part, check_width
@@ -14,10 +15,32 @@ from clv_assets.core.inputs.sources.columnar import parquet_part
 MAX_UNPACKED_BYTES = 2_000_000_000
 
 
+class _Sheet(NamedTuple):
+    name: str
+    stored: Path
+    first_row: int
+
+
+# Unpacking is most of the time that reading takes, and a look at the header costs as much as reading it all.
+_unpacked: dict[tuple[object, ...], list[_Sheet]] = {}
+
+
 def sheet_parts(path: Path, file: str, sheets: list[str]) -> list[Part]:
+    """A workbook is unpacked once, for as long as it is unchanged and the scratch folder lasts."""
+    stat = path.stat()
+    key = (path, stat.st_size, stat.st_mtime_ns, stat.st_ino, *sheets)
+    if key not in _unpacked or not all(sheet.stored.exists() for sheet in _unpacked[key]):
+        _unpacked[key] = _unpack(path, file, sheets)
+    return [
+        replace(parquet_part(sheet.stored, f"{file} [{sheet.name}]", first_row=sheet.first_row), is_sheet=True)
+        for sheet in _unpacked[key]
+    ]
+
+
+def _unpack(path: Path, file: str, sheets: list[str]) -> list[_Sheet]:
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
-    parts = []
+    unpacked = []
     try:
         _check_size(path, file)
         with CalamineWorkbook.from_path(path) as workbook:
@@ -32,11 +55,10 @@ def sheet_parts(path: Path, file: str, sheets: list[str]) -> list[Part]:
                 rows = sheet.iter_rows()
                 top = [list(map(cell_text, row)) for row in islice(rows, 500)]
                 at = header_position(top)
-                stored = spooled(top[at], chain(top[at + 1 :], rows))
-                parts.append(replace(parquet_part(stored, f"{file} [{name}]", first_row=at + 2), is_sheet=True))
+                unpacked.append(_Sheet(name, spooled(top[at], chain(top[at + 1 :], rows)), at + 2))
     except (CalamineError, zipfile.BadZipFile) as error:
         raise InputError(f"{file}: the workbook cannot be opened ({error}). Save it again, or as CSV.") from None
-    return parts
+    return unpacked
 
 
 def _check_size(path: Path, file: str) -> None:
