@@ -43,12 +43,7 @@ def claim(out: Path) -> None:
             )
         out.mkdir(parents=True, exist_ok=True)
         marker.write_text(str(FORMAT_VERSION))
-    for folder in (out, *(out / name for name in _OUR_NAMES if (out / name).is_dir() and name != "current")):
-        if not os.access(folder, os.W_OK):
-            raise InputError(
-                f"You may not write in {folder}. Run as the user who owns it, or have it made yours, "
-                "or choose another --out."
-            )
+    _require_writable(out)
     versions = [int(marker.read_text() or FORMAT_VERSION)]
     # The marker speaks for a database that is missing, or that somebody has open for writing.
     with suppress(InputError, duckdb.Error), open_database(out) as database:
@@ -58,6 +53,16 @@ def claim(out: Path) -> None:
             f"{out} was written by a newer clv-assets, in format {max(versions)}; this one knows format "
             f"{FORMAT_VERSION}. Upgrade clv-assets, or choose another --out."
         )
+
+
+def _require_writable(out: Path) -> None:
+    """One run under sudo leaves folders that the usual user can no longer replace."""
+    for folder in (out, *(out / name for name in _OUR_NAMES if name != "current"), *out.glob("assets/*")):
+        if not os.access(folder, os.W_OK) and folder.is_dir():
+            raise InputError(
+                f"You may not write in {folder}. Run as its owner, have all of {out} made yours (chown -R), "
+                "or choose another --out."
+            )
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """After any of these, the last results are whole, the message names the cause, and the next run needs no repair."""
 
 import resource
+import shutil
 import signal
 import socket
 import subprocess
@@ -9,7 +10,9 @@ import time
 
 import dagster as dg
 import pytest
+from typer.testing import CliRunner
 
+from clv_assets.cli import app
 from tests.commands import published_run
 
 pytestmark = pytest.mark.slow
@@ -61,6 +64,34 @@ def test_a_full_disk(run, orders, out, tmp_path, largest_file):
     assert failed.returncode == 2, failed.stderr
     assert "no space left" in failed.stderr
     assert published_run(out) == before
+    run(orders)
+
+
+@pytest.fixture
+def small_disk(out):
+    out.mkdir()
+    if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=64m", "tmpfs", out], capture_output=True).returncode:
+        pytest.skip("needs the right to mount a tmpfs. The limit on file sizes stands in for it")
+    yield
+    subprocess.run(["umount", "--lazy", out], check=True)
+
+
+def test_a_disk_that_really_fills_up(small_disk, run, orders, out):
+    """With more room each time, so that it fills at every stage, until a run gets through."""
+    run(orders)
+    before, failures, free = published_run(out), 0, 0
+    while True:
+        (ballast := out / "ballast").write_bytes(bytes(shutil.disk_usage(out).free - free))
+        attempt = CliRunner().invoke(app, ["run", str(out.with_name("orders.csv")), "--out", str(out)])
+        ballast.unlink()
+        if attempt.exit_code == 0:
+            break
+        assert attempt.exit_code == 2, (free, attempt.exception)
+        assert "no space left" in attempt.stderr.lower()
+        assert published_run(out) == before
+        failures, free = failures + 1, int(free * 1.5) + 20_000
+    assert failures >= 8
+    assert published_run(out) != before
     run(orders)
 
 

@@ -1,7 +1,6 @@
 """The set-up under "With servers" in the manual, on PostgreSQL and an MLflow server."""
 
 import os
-import re
 import signal
 import subprocess
 import sys
@@ -15,11 +14,11 @@ import sqlalchemy
 from dagster_graphql import DagsterGraphQLClient
 
 from tests.commands import query
+from tests.manual import examples
 from tests.postgres_server import postgres  # noqa: F401
 from tests.waiting import free_port, until
 
 pytestmark = pytest.mark.slow
-MANUAL = (Path(__file__).parents[2] / "docs" / "production.md").read_text()
 
 
 def answers(url):
@@ -32,7 +31,7 @@ def test_a_run_queued_in_the_webserver_publishes_and_is_tracked(postgres, orders
     with sqlalchemy.create_engine(url, isolation_level="AUTOCOMMIT").connect() as server:
         for name in ("dagster", "mlflow"):
             server.exec_driver_sql(f"CREATE DATABASE {name}")
-    (tmp_path / "dagster.yaml").write_text(re.findall(r"```yaml\n(.*?)```", MANUAL, re.S)[0])
+    (tmp_path / "dagster.yaml").write_text(examples("production.md", "yaml")[0])
     orders[orders.date < "2023-07-01"].to_csv(tmp_path / "shop.csv", index=False)
     port, tracking = free_port(), f"http://127.0.0.1:{(mlflow_port := free_port())}"
     databases = postgres.url.removesuffix("postgres")

@@ -2,8 +2,6 @@
 
 import os
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import duckdb
@@ -16,6 +14,7 @@ from clv_assets.core.project import load_project
 from clv_assets.models import BetaGeoNBD
 from clv_assets.runner import materialize
 from tests.commands import clv, published_run, query
+from tests.operations.analyst import analyst_with_open
 
 
 def test_every_table_and_column_has_a_comment_and_old_clients_can_open_the_file(run, orders, out):
@@ -91,30 +90,14 @@ def test_lost_money_fails_its_check(run, orders, out, tmp_path):
         materialize(load_project(tmp_path / "orders.csv"), out, only=["rfm"])
 
 
-ANALYST = """
-import duckdb, sys
-database = duckdb.connect(sys.argv[1], read_only=sys.argv[2] == "read")
-if sys.argv[2] == "write":
-    database.execute("CREATE TABLE mine AS SELECT 42 AS answer")
-print(flush=True)
-input()
-print(database.sql("SELECT count(*) FROM runs").fetchall()[0][0], flush=True)
-input()
-"""
-
-
 @pytest.mark.parametrize("mode", ["read", "write"])
 def test_an_analyst_with_the_file_open_blocks_nothing_and_loses_nothing(run, orders, out, mode):
     run(orders)
     theirs = (out / "current").resolve()
-    command = [sys.executable, "-c", ANALYST, out / "clv.duckdb", mode]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as analyst:
-        analyst.stdout.readline()
+    with analyst_with_open(out / "clv.duckdb", mode) as count_runs:
         for _ in range(3):
             run(orders)
-        print(file=analyst.stdin, flush=True)
-        assert analyst.stdout.readline() == "1\n"
-        analyst.kill()  # Leaves their log unmerged.
+        assert count_runs() == 1
     run(orders)
     assert len(query(out, "FROM runs")) == 5
     assert "mine" not in query(out, "SHOW TABLES").name.tolist()
