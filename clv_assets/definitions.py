@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import dagster as dg
 
@@ -50,6 +51,12 @@ def build_definitions(project: Project | str | Path, out: str | Path) -> dg.Defi
         # A process for each step would spend longer importing than working.
         executor=dg.in_process_executor,
     )
+
+
+def run_config(*, replace: bool) -> dict[str, Any]:
+    """For a run that we start ourselves. Dagster would print a traceback for faults that users can mend."""
+    quiet = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
+    return quiet | ({"ops": {"continuity": {"config": {"replace": True}}}} if replace else {})
 
 
 def _resources(project: Project, out: Path) -> dict[str, object]:

@@ -1,6 +1,7 @@
 """The assets that tie a run to the ones before it."""
 
 import dagster as dg
+from pydantic import Field
 
 from clv_assets.core.checks import Check
 from clv_assets.core.domain import Domain, Returned, inputs_if, only_with
@@ -17,7 +18,7 @@ from clv_assets.purchases.history import History
 
 
 class Consent(dg.Config):
-    replace: bool = False
+    replace: bool = Field(False, description="Publish even if the input has shrunk, or is another business's.")
 
 
 def _continuity(project: Project) -> dg.AssetsDefinition:
