@@ -3,10 +3,19 @@
 import os
 from pathlib import Path
 
-from clv_assets.definitions import build_definitions
-from clv_assets.launch import Launch
+import dagster as dg
 
-_out = Path(os.environ.get("CLV_OUT") or "out").resolve()
-_source = Path(os.environ["CLV_PROJECT"]).absolute() if os.environ.get("CLV_PROJECT") else None
+from clv_assets.core.garbage import collect_less_often
 
-defs = build_definitions(Launch.chosen(_source, _out).project(_out), _out)
+
+def _definitions() -> dg.Definitions:
+    from clv_assets.definitions import build_definitions
+    from clv_assets.launch import Launch
+
+    out = Path(os.environ.get("CLV_OUT") or "out").resolve()
+    source = Path(os.environ["CLV_PROJECT"]).absolute() if os.environ.get("CLV_PROJECT") else None
+    return build_definitions(Launch.chosen(source, out).project(out), out)
+
+
+collect_less_often()
+defs = _definitions()

@@ -3,9 +3,11 @@
 import typer
 
 from clv_assets.cli import customers, init, run, simulate, sql, ui
+from clv_assets.core.garbage import collect_less_often
 
 app = typer.Typer(
     help="Customer lifetime value from an orders file, with each forecast's track record.",
+    callback=collect_less_often,
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,

@@ -3,14 +3,17 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import duckdb
-import pandas as pd
 
 from clv_assets.core.errors import InputError
 from clv_assets.core.locations import DATABASE
-from clv_assets.core.project import Project
+
+if TYPE_CHECKING:  # `clv sql` would otherwise wait for them.
+    import pandas as pd
+
+    from clv_assets.core.project import Project
 
 _LATEST_RUN = "SELECT as_of, currency FROM runs ORDER BY finished_at DESC LIMIT 1"
 _SIGNS = {"USD": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹"}
@@ -35,7 +38,7 @@ def open_database(folder: Path) -> Iterator[duckdb.DuckDBPyConnection]:
 class Results:
     """Reading only what was published keeps the report equal to the database."""
 
-    def __init__(self, connection: duckdb.DuckDBPyConnection, project: Project) -> None:
+    def __init__(self, connection: duckdb.DuckDBPyConnection, project: "Project") -> None:
         self._connection = connection
         self.project = project
         self.as_of, self.currency = connection.sql(_LATEST_RUN).fetchall()[0]
@@ -45,7 +48,7 @@ class Results:
         exists = self.value("SELECT count(*) FROM duckdb_tables() WHERE table_name = $name", name=table)
         return bool(exists) and bool(self._connection.table(table).limit(1).fetchall())
 
-    def df(self, statement: str | Path, /, **values: Any) -> pd.DataFrame:
+    def df(self, statement: str | Path, /, **values: Any) -> "pd.DataFrame":
         return self._execute(statement, values).df()
 
     def value(self, statement: str | Path, /, **values: Any) -> Any:

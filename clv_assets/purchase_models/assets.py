@@ -6,7 +6,7 @@ import dagster as dg
 import pandas as pd
 
 from clv_assets.core.checks import Check
-from clv_assets.core.domain import Domain, Returned, inputs_if
+from clv_assets.core.domain import Domain, Returned, inputs_if, only_with
 from clv_assets.core.project import Project
 from clv_assets.core.shared_tables import notes
 from clv_assets.core.sql import Query, Table
@@ -85,10 +85,9 @@ def _diagnostics(models: list[str], covariates: list[str]) -> dg.AssetsDefinitio
     ins = inputs_if(**dict.fromkeys([*models, "gamma_gamma"], True), customers=covariates)
 
     @dg.asset(group_name=GROUP, kinds={"duckdb"}, ins=ins)
+    @only_with("purchases")
     def model_diagnostics(purchases: Outputs, rfm: Table, **inputs: Any) -> Returned:
         """How well each purchase model fits the history and a holdout, and what it believes of typical customers."""
-        if History.of(purchases).is_empty:
-            return {}
         fitted = [inputs[name].model(name) for name in models if name in inputs[name]]
         diagnosis = Diagnosis.of(History.of(purchases), rfm, _customers(inputs), covariates)
         remarks = {name: outputs.df("remarks") for name, outputs in inputs.items() if "remarks" in outputs}
