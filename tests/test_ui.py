@@ -1,6 +1,5 @@
 """`clv ui`, in a real browser."""
 
-import subprocess
 import sys
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -10,7 +9,8 @@ import pytest
 import requests
 
 from tests.commands import query
-from tests.waiting import free_port, until
+from tests.serving import clv_ui
+from tests.waiting import until
 
 pytestmark = pytest.mark.slow
 ORDERS = Path(__file__).parent.parent / "data" / "simulated_orders.csv"
@@ -21,35 +21,23 @@ def test_the_button_and_the_schedule_both_publish(browser, tmp_path):
     (project := tmp_path / "shop.toml").write_text(
         f'[transactions]\npath = "{ORDERS}"\n[schedule]\ntime = "{soon:%H:%M}"'
     )
-    out, port, mlflow_port = tmp_path / "out", free_port(), free_port()
-    command = [Path(sys.executable).with_name("clv"), "ui", project, "--out", out]
-    command += ["--port", str(port), "--mlflow-port", str(mlflow_port)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as ui:
-        try:
-            waiting = {"Dagster", "MLflow"}
-            while waiting:
-                line = ui.stdout.readline()
-                assert line
-                waiting -= set(line.split()[:1])
-            page = browser.new_page(viewport={"width": 1800, "height": 1000})
-            page.route(lambda url: not url.startswith("http://127.0.0.1"), lambda route: route.abort())
-            page.goto(f"http://127.0.0.1:{port}/asset-groups")
-            page.get_by_role("button", name="Materialize all").click(timeout=120_000)
-            page.get_by_text("Launched run").wait_for(timeout=120_000)
+    with clv_ui(Path(sys.executable).with_name("clv"), project, "--out", out := tmp_path / "out") as address:
+        page = browser.new_page(viewport={"width": 1800, "height": 1000})
+        page.route(lambda url: not url.startswith("http://127.0.0.1"), lambda route: route.abort())
+        page.goto(f"{address['Dagster']}/asset-groups")
+        page.get_by_role("button", name="Materialize all").click(timeout=120_000)
+        page.get_by_text("Launched run").wait_for(timeout=120_000)
 
-            with dg.DagsterInstance.from_config(str(out / "dagster")) as instance:
-                until(lambda: sum(run.is_finished for run in instance.get_runs()) == 2)
-                runs = instance.get_runs()
-            assert all(run.is_success for run in runs)
-            assert {run.tags.get("dagster/schedule_name") for run in runs} == {"daily", None}
-            assert set(query(out, "FROM runs").run_id) == {run.run_id for run in runs}
+        with dg.DagsterInstance.from_config(str(out / "dagster")) as instance:
+            until(lambda: sum(run.is_finished for run in instance.get_runs()) == 2)
+            runs = instance.get_runs()
+        assert all(run.is_success for run in runs)
+        assert {run.tags.get("dagster/schedule_name") for run in runs} == {"daily", None}
+        assert set(query(out, "FROM runs").run_id) == {run.run_id for run in runs}
 
-            fit = query(out, "FROM model_fits WHERE model = 'bg_nbd'").mlflow_run_id[0]
-            tracked = f"http://127.0.0.1:{mlflow_port}/api/2.0/mlflow/runs/get"
-            assert requests.get(tracked, {"run_id": fit}, timeout=30).json()["run"]["info"]["run_name"] == "bg_nbd"
-            report = f"http://127.0.0.1:{port + 1}/report.html"
-            assert requests.get(report, timeout=30).content == (out / "report.html").read_bytes()
-            assert requests.get(report, headers={"Host": "elsewhere.test"}, timeout=30).status_code == 403
-        finally:
-            ui.terminate()
-    assert ui.returncode == 0
+        fit = query(out, "FROM model_fits WHERE model = 'bg_nbd'").mlflow_run_id[0]
+        tracked = f"{address['MLflow']}/api/2.0/mlflow/runs/get"
+        assert requests.get(tracked, {"run_id": fit}, timeout=30).json()["run"]["info"]["run_name"] == "bg_nbd"
+        report = f"{address['Report']}/report.html"
+        assert requests.get(report, timeout=30).content == (out / "report.html").read_bytes()
+        assert requests.get(report, headers={"Host": "elsewhere.test"}, timeout=30).status_code == 403

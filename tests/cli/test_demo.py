@@ -1,15 +1,21 @@
-"""The demo from end to end, and the manual's queries on its results."""
+"""The demo from end to end, and the manual's examples on its results."""
 
-import re
+import shlex
 import warnings
-from pathlib import Path
 
 import pytest
 
 from clv_assets.definitions import build_definitions
 from tests.commands import clv, query
+from tests.manual import PAGES, examples
 
-QUERIES = re.findall(r"```sql\n(.*?)```", (Path(__file__).parents[2] / "docs" / "queries.md").read_text(), re.S)
+# These need other data than the demo's, and have tests of their own.
+LIBRARY_PAGES = ("README.md", "library.md", "from-lifetimes.md", "embedding.md", "architecture.md")
+ELSEWHERE = {("brands.md", "sql"), *((page, "python") for page in LIBRARY_PAGES)}
+
+
+def all_examples(language):
+    return {page: found for page in PAGES if (page, language) not in ELSEWHERE and (found := examples(page, language))}
 
 
 @pytest.fixture(scope="module")
@@ -24,9 +30,24 @@ def out(tmp_path_factory):
     return folder / "out"
 
 
-@pytest.mark.parametrize("statement", QUERIES, ids=lambda statement: statement.splitlines()[0])
-def test_the_manuals_queries_find_rows(out, statement):
-    assert len(query(out, statement))
+@pytest.mark.parametrize("page", all_examples("sql"))
+def test_the_manuals_queries_find_rows(out, page):
+    assert [statement for statement in examples(page, "sql") if query(out, statement).empty] == []
+
+
+@pytest.mark.parametrize("page", all_examples("python"))
+def test_the_manuals_programs_run(out, page, monkeypatch):
+    monkeypatch.chdir(out.parent)
+    exec("\n".join(examples(page, "python")), {})
+
+
+def test_the_manuals_commands_on_results_run(out, monkeypatch):
+    monkeypatch.chdir(out.parent)
+    lines = [line for found in all_examples("sh").values() for block in found for line in block.splitlines()]
+    commands = [line for line in lines if line.startswith(("clv sql", "clv customer", "clv export"))]
+    assert commands
+    for command in commands:
+        clv(*shlex.split(command, comments=True)[1:])
 
 
 def test_customers_and_subscribers_add_up_to_the_existing_equity(out):
