@@ -12,7 +12,7 @@ from clv_assets.brands.visits import Visits, covariate_table
 from clv_assets.core.domain import Domain, Returned, inputs_if
 from clv_assets.core.project import Project
 from clv_assets.core.settings.brand import Brand
-from clv_assets.core.store import Outputs
+from clv_assets.core.store import Outputs, Store
 from clv_assets.purchases.history import History
 
 GROUP = "brands"
@@ -53,9 +53,10 @@ def _brand_assets(brand: Brand, covariates: list[str]) -> list[dg.AssetsDefiniti
         return steps.churn(Visits.of(brand_visits), brand)
 
     @dg.asset(group_name=GROUP, kinds={"mlflow"})
-    def brand_value(brand_visits: Outputs, brand_churn: Outputs, project: dg.ResourceParam[Project]) -> Returned:
-        """Each buyer's CLV for the brand alone, from MBG/NBD and Gamma-Gamma on its lines."""
-        return steps.value(Visits.of(brand_visits), brand_churn.table("standing"), brand, project.value)
+    def brand_value(brand_visits: Outputs, brand_churn: Outputs, store: dg.ResourceParam[Store]) -> Returned:
+        """Each buyer's CLV for the brand alone, from MBG/NBD and Gamma-Gamma on its lines, in season."""
+        settings = brand, store.project.value, store.project.forecast
+        return steps.value(Visits.of(brand_visits), brand_churn.table("standing"), *settings, store.cache("brand"))
 
     @dg.asset(group_name=GROUP, kinds={"duckdb"})
     def brand_scores(

@@ -15,7 +15,9 @@ from clv_assets.brands.published import PublishedChurn
 from clv_assets.brands.transitions import TransitionModel, backtest_transitions, flows, known_moves, transition_matrix
 from clv_assets.brands.value import (
     BACKTEST_MONTHS,
+    PUBLISHED,
     TOLERATED_BIAS,
+    BrandDemand,
     backtest_value,
     brand_rfm,
     customer_values,
@@ -23,13 +25,16 @@ from clv_assets.brands.value import (
     track_record,
 )
 from clv_assets.brands.visits import SQL, Visits
+from clv_assets.core.cache import Cache
 from clv_assets.core.domain import Returned
 from clv_assets.core.fits import Fit, Model
 from clv_assets.core.settings.brand import Brand
+from clv_assets.core.settings.forecast import Forecast
 from clv_assets.core.settings.value import Value
 from clv_assets.core.shared_tables import notes
 from clv_assets.core.sql import Query, RowQuery, Table
 from clv_assets.models import NotEnoughData
+from clv_assets.models.value import discount_factors
 from clv_assets.purchases.history import History
 
 
@@ -97,7 +102,7 @@ def churn(visits: Visits, brand: Brand) -> Returned:
     }
 
 
-def value(visits: Visits, standing: Table, brand: Brand, terms: Value) -> Returned:
+def value(visits: Visits, standing: Table, brand: Brand, terms: Value, forecast: Forecast, cache: Cache) -> Returned:
     history = History.from_lines(visits.brand_lines, visits.as_of)
     rfm = brand_rfm(history, history.as_of)
     unvalued = {"worth": rfm[["last_purchase"]].assign(brand_clv=np.nan, value_if_retained=np.nan)}
@@ -114,11 +119,15 @@ def value(visits: Visits, standing: Table, brand: Brand, terms: Value) -> Return
     fits = {
         f"brand_{it.name}": Fit(it, rfm, it.summary(), it.log_likelihood_, bool(it.converged_)) for it in (model, spend)
     }
-    metrics = metric_rows(backtest_value(history), BACKTEST_MONTHS)
-    errors = metrics.loc[metrics["metric"] == "revenue_total_error", "value"]
+    demand, months = BrandDemand(history, forecast, cache), terms.horizon_months
+    metrics = metric_rows(backtest_value(history, demand), BACKTEST_MONTHS)
+    factors = demand.factors(history.as_of, months, model, spend) * terms.share_of_revenue
+    factors *= discount_factors(months, terms.annual_discount_rate)
+    cache.drop_unused()
+    errors = metrics.loc[(metrics["model"] == PUBLISHED) & (metrics["metric"] == "revenue_total_error"), "value"]
     warnings = [track_record(errors)] if abs(errors.mean()) > TOLERATED_BIAS else []
     return fits | {
-        "worth": rfm[["last_purchase"]].join(customer_values(model, spend, rfm, months_left, terms)),
+        "worth": rfm[["last_purchase"]].join(customer_values(model, spend, rfm, months_left, factors)),
         "backtest_metrics": metrics,
         "notes": pd.concat(
             [notes("brand", [f"Brand CLV: {it}" for it in remarks]), notes("brand", warnings, "warning")]

@@ -10,7 +10,9 @@ from clv_assets.brands.baskets import basket_lift
 from clv_assets.brands.panel import segment_panel
 from clv_assets.brands.tables import TABLES
 from clv_assets.brands.visits import Visits
+from clv_assets.core.cache import Cache
 from clv_assets.core.checks import faults
+from clv_assets.core.settings.forecast import Forecast
 from clv_assets.core.settings.value import Value
 from clv_assets.core.sql import Query, Table
 
@@ -37,13 +39,13 @@ def stored(rows):
 
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize(("change", "settings"), SHOPS.values(), ids=SHOPS)
-def test_every_table_is_sound(typed, baskets, coffee, change, settings):
+def test_every_table_is_sound(typed, baskets, coffee, change, settings, tmp_path):
     brand = coffee.model_copy(update={"competing_categories": [], "signal_categories": [], **settings})
     lines = typed(change(baskets[baskets["customer_id"] < "H000200"]))
     visits = Visits.from_lines(lines, date(2024, 7, 20), brand)
     panel = segment_panel(visits, brand)
     made = steps.transitions(panel, brand) | steps.loyalty(panel, brand) | steps.churn(visits, brand)
-    made |= steps.value(visits, stored(made["standing"]), brand, Value())
+    made |= steps.value(visits, stored(made["standing"]), brand, Value(), Forecast(), Cache(tmp_path))
     made |= {"brand_segments": panel.segments(), "brand_basket_lift": basket_lift(lines, panel, brand)}
     parts = {name: stored(made[name]) for name in ("loyalty", "standing", "risks", "worth")}
     made |= steps.scores("brand_mbg_nbd" in made, segments=made["brand_segments"], **parts)

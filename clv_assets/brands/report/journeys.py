@@ -74,11 +74,14 @@ def _flow(results: Results) -> Chart:
     figure = go.Figure(
         [sankey, *keys], {"height": 600, "margin": {"l": 20, "r": 20}, "xaxis": time, "yaxis": {"visible": False}}
     )
-    return Chart(
-        "The journey between segments",
-        figure,
-        "A band's width is its number of customers. `brand_flows` has every period.",
-    )
+    changes = links[
+        (links["from_segment"] != links["to_segment"]) & (links["to_segment"] != AWAY) & (links["from_segment"] != AWAY)
+    ]
+    title = "No shopper has changed segment lately"
+    if len(changes):
+        here, there = changes.groupby(["from_segment", "to_segment"])["customers"].sum().idxmax()
+        title = f'The commonest change lately is from "{names[here]}" to "{names[there]}"'
+    return Chart(title, figure, "A band's width is its number of customers. `brand_flows` has every period.")
 
 
 def _counts(results: Results) -> pd.DataFrame:
@@ -147,8 +150,9 @@ def _loyalty(results: Results) -> Grid:
         "buy_the_brand": states["p_brand"],
         "stay_in_the_state": states["p_stay"],
     }
+    most, loyal = states["p_brand"].idxmax(), rows["customers"] / max(rows["customers"].sum(), 1)
     return Grid(
-        "The loyalty behind the segments",
+        f"The most loyal {loyal[most]:.0%} of customers buy the brand in {states['p_brand'][most]:.0%} of periods",
         pd.DataFrame(rows).rename_axis("state").reset_index(),
         {"buy_the_brand": "percent", "stay_in_the_state": "percent"},
         "The states of a hidden Markov model, which looks through one odd period. Chances are for one period.",
@@ -156,14 +160,13 @@ def _loyalty(results: Results) -> Grid:
 
 
 def _baskets(results: Results) -> Grid | None:
-    rows = results.df(SQL / "report_lift.sql")
+    if (rows := results.df(SQL / "report_lift.sql")).empty:
+        return None
     caption = (
         "Lift is how often the category is in the segment's baskets, over how often in everyone's. The last column "
         "allows for bigger baskets holding more of everything. All pass a test at a false discovery rate of 5%."
     )
     rows["segment"] = rows["segment"].map(segment_names(results))
-    return (
-        Grid("What sets each segment's baskets apart", rows, {"share_of_baskets": "percent"}, caption)
-        if len(rows)
-        else None
-    )
+    top = rows.loc[rows["lift"].idxmax()]
+    title = f'{top["category"]} is {top["lift"]:.1f} times as common in the baskets of "{top["segment"]}"'
+    return Grid(title, rows, {"share_of_baskets": "percent"}, caption)

@@ -7,7 +7,7 @@ from scipy.special import ndtr
 
 from clv_assets.brands.features import BASKET_SHARE
 from clv_assets.brands.report.words import months, segment_names, settings
-from clv_assets.brands.value import track_record
+from clv_assets.brands.value import PLAIN, PUBLISHED, track_record
 from clv_assets.brands.visits import COVARIATE, SQL
 from clv_assets.core.results import Results
 from clv_assets.core.sections import BLUE, GREY, ORANGE, Block, Chart, Grid, Headline, Text
@@ -27,11 +27,11 @@ def headline(results: Results) -> Headline:
     totals = "SELECT count(*), coalesce(sum(p_churn), 0), sum(value_at_risk) FROM brand_scores WHERE status = 'active'"
     active, leaving, at_risk = results.df(totals).iloc[0]
     detail = (
-        f"of its {active:,.0f} active buyers are expected to lapse within {months(settings(results).horizon_months)}"
+        f"of its {active:,.0f} active buyers are expected to lapse within {months(settings(results).horizon_months)}."
     )
     if pd.isna(at_risk):
         return Headline("Leaving the brand", f"{leaving:,.0f}", detail, order=45)
-    kind = "profit" if results.project.value.margin else "revenue"
+    kind = "margin" if results.project.value.margin else "revenue"
     return Headline(f"Brand {kind} at risk", results.money(at_risk), f"{leaving:,.0f} {detail}", order=45)
 
 
@@ -55,16 +55,20 @@ def _at_risk(results: Results) -> Grid | None:
         "they stay, times the chance that they lapse. It is exposure, not an expected loss: some who lapse come back. "
         "`brand_scores` ranks everyone."
     )
-    return Grid(
-        "The buyers to keep first", rows.assign(segment=rows["segment"].map(segment_names(results))), formats, caption
-    )
+    title = f"These {len(rows)} buyers are the likeliest to lapse"
+    if "value_at_risk" in rows:
+        title = f"These {len(rows)} buyers have the most value at risk: {results.money(rows['value_at_risk'].sum())}"
+    return Grid(title, rows.assign(segment=rows["segment"].map(segment_names(results))), formats, caption)
 
 
 def _value_record(results: Results) -> Text | None:
     if not results.has("backtest_metrics"):
         return None
-    errors = results.df("FROM backtest_metrics WHERE model = 'brand_mbg_nbd' AND metric = 'revenue_total_error'")
-    return Text(track_record(errors["value"])) if errors["value"].count() else None
+    query = "FROM backtest_metrics WHERE model = $model AND metric = 'revenue_total_error'"
+    errors, plain = (results.df(query, model=model)["value"] for model in (PUBLISHED, PLAIN))
+    if not errors.count():
+        return None
+    return Text(f"{track_record(errors)} Without season and drift, the error would have averaged {plain.mean():+.0%}.")
 
 
 def _alive(results: Results) -> Grid:
@@ -78,8 +82,12 @@ def _alive(results: Results) -> Grid:
 
 def _win_back(results: Results) -> Grid | None:
     rows = results.df(SQL / "report_win_back.sql", listed=LISTED // 3)
-    caption = "Already lapsed or gone, so not counted as at risk."
-    return Grid("The buyers to win back first", rows, {"value_if_won_back": "money"}, caption) if len(rows) else None
+    if rows.empty:
+        return None
+    title = f"Win back these {len(rows)} buyers first"
+    if worth := rows["value_if_won_back"].sum():
+        title += f": they would be worth {results.money(worth)}"
+    return Grid(title, rows, {"value_if_won_back": "money"}, "Already lapsed or gone, so not counted as at risk.")
 
 
 def _thresholds(results: Results) -> Chart | None:
@@ -96,7 +104,8 @@ def _thresholds(results: Results) -> Chart | None:
     )
     axes = {"xaxis": {"title": "Months of shopping without the brand", "dtick": 1}}
     figure = go.Figure(bars, axes | {"yaxis": {"title": "Back within 3 months", "tickformat": ".0%"}})
-    title = "How many came back after each gap"
+    gap, share = rows[["months_without_brand", "came_back_3m_share"]].iloc[-1]
+    title = f"After a gap of {months(int(gap))}, {share:.0%} were back within 3 months"
     if chosen.any():
         title = f"{rows.loc[chosen, 'came_back_3m_share'].item():.0%} of those called lapsed were back within 3 months"
     return Chart(title, figure, "A higher `churn_after_months` gives fewer false alarms, and gives them later.")
@@ -110,7 +119,11 @@ def _track_record(results: Results) -> Grid | None:
         f"Means over {rows.pop('dates').max()} past month starts, each fitted to the days before it. "
         "Lower log loss and higher AUC are better."
     )
-    return Grid("The chance of lapsing, tested on the past", rows.rename(columns={"auc": "AUC"}), caption=caption)
+    auc = rows["auc"][0]
+    title = "Too few lapsed to test the ranking"
+    if pd.notna(auc):
+        title = f"A buyer who lapsed had the higher forecast in {auc:.0%} of pairs with one who stayed"
+    return Grid(title, rows.rename(columns={"auc": "AUC"}), caption=caption)
 
 
 def _calibration(results: Results) -> Chart | None:
@@ -155,4 +168,8 @@ def _hazards(results: Results) -> Grid | None:
         "Cox regression, other things equal, with 95% intervals. Above 1, buyers lapse sooner. Shown are the clear "
         "links and your `signal_categories`. A link need not be a cause."
     )
-    return Grid("What goes with leaving", pd.concat([label.rename("buyer"), ratios], axis=1)[shown], caption=caption)
+    table, change = pd.concat([label.rename("buyer"), ratios], axis=1), ratios["hazard_ratio"][0] - 1
+    title = "Nothing clearly goes with leaving"
+    if clear[0]:
+        title = f'With "{label[0]}", the rate of lapsing is {abs(change):.0%} {"higher" if change > 0 else "lower"}'
+    return Grid(title, table[shown], caption=caption)
