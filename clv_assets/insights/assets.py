@@ -7,7 +7,7 @@ from clv_assets.core.domain import Domain, Returned, inputs_if
 from clv_assets.core.project import Project
 from clv_assets.core.sql import Table
 from clv_assets.core.store import Outputs
-from clv_assets.insights import drivers, profile, relations, report, segments
+from clv_assets.insights import drivers, profile, relations, report, segments, subscriber_segments
 from clv_assets.insights.buyers import Buyers, buyer_table
 from clv_assets.insights.clusters import Clusters
 from clv_assets.insights.columns import ATTRIBUTE, usable
@@ -16,6 +16,8 @@ from clv_assets.insights.engagement import Engagement, backtest
 from clv_assets.insights.subscribers import subscriber_table
 from clv_assets.insights.tables import TABLES
 from clv_assets.purchases.history import History
+from clv_assets.subscriptions.base import Base
+from clv_assets.subscriptions.drivers import PUBLISHED
 
 GROUP = "insights"
 
@@ -50,11 +52,15 @@ def engagement(customer_table: Outputs) -> Returned:
 
 
 def _segments_asset(project: Project) -> dg.AssetsDefinition:
-    @dg.asset(group_name=GROUP, kinds={"scikitlearn"}, ins=inputs_if(purchases=project.transactions))
+    ins = inputs_if(
+        purchases=project.transactions, subscribers=True, subscriber_survival=True, subscription_scores=True
+    )
+
+    @dg.asset(group_name=GROUP, kinds={"scikitlearn"}, ins=ins)
     def customer_segments(customer_table: Outputs, engagement: Outputs, **inputs: Outputs) -> Returned:
         """Each customer's RFM segment, cluster and engagement score, and the moves between segments."""
         customers = Customers.of(customer_table)
-        history = History.of(inputs["purchases"]) if inputs else None
+        history = History.of(inputs["purchases"]) if "purchases" in inputs else None
         buyers = Buyers(history) if history and not history.is_empty else None
         anchor = sample(buyers.among(customers.sample).on(buyers.anchor())) if buyers else customers.honest
         clusters = Clusters.learn(anchor, customers.sample)
@@ -65,9 +71,17 @@ def _segments_asset(project: Project) -> dg.AssetsDefinition:
             clusters=segments.describe_clusters(customers.honest, clusters),
             cluster_choice=clusters.choice(),
         )
+        moves = []
         if buyers and len(then := customers.study.latest()):
-            tables["segment_moves"] = segments.moves(buyers, then, labels, customers.everyone)
-        return tables
+            moves.append(segments.moves(buyers, then, labels, customers.everyone))
+        if scores := inputs["subscription_scores"].tables.get("subscription_scores"):
+            today = subscriber_segments.label(scores) if buyers else labels
+            if buyers:
+                tables["customer_segments"] = subscriber_segments.beside_buyers(labels, today)
+            if as_of := inputs["subscribers"].row("period")["as_of"]:
+                spells, survival = Base.of(inputs["subscribers"]).spells, inputs["subscriber_survival"].model(PUBLISHED)
+                moves.append(subscriber_segments.moves(spells, survival, scores, today, as_of))
+        return tables | (_filled(segment_moves=pd.concat(moves)) if moves else {})
 
     return customer_segments
 

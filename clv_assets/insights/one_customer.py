@@ -13,26 +13,37 @@ from clv_assets.core.store import Outputs
 from clv_assets.forecasts.baseline import Baseline
 from clv_assets.models.diagnostics import customer_path
 
-TABLES = ("rfm", "customer_segments", "subscription_scores", "customer_scores")
+# What somebody can be to the business, and the tables that say so. The first of them must have their row.
+ROLES = {
+    "buyer": ("customer_scores", "rfm", "customer_segments"),
+    "subscriber": ("subscription_scores", "customer_segments"),
+    "buyer of the brand's category": ("brand_scores",),
+}
 
 
 @dataclass(frozen=True)
 class Customer:
-    facts: dict[str, Any]  # Their row of each table, without the NULLs.
+    roles: dict[str, dict[str, Any]]  # Their rows of each role's tables, without the NULLs.
     history: pd.DataFrame  # day, kind, amount
 
     @classmethod
     def find(cls, results: Results, customer_id: str) -> Self:
-        facts: dict[str, Any] = {}
-        for table in filter(results.has, TABLES):
-            for _, row in results.df(f"FROM {table} WHERE customer_id = $id", id=customer_id).iterrows():
-                facts |= row.dropna().to_dict()
-        if not facts:
+        roles = {}
+        for role, (own, *others) in ROLES.items():
+            if facts := _row(results, own, customer_id):
+                roles[role] = facts | {
+                    name: it for table in others for name, it in _row(results, table, customer_id).items()
+                }
+        if facts := roles.get("subscriber", {}):
+            facts["rfm_segment"] = facts["subscriber_segment"]
+            for name in ("cluster", "engagement_score") if "buyer" in roles else ():
+                facts.pop(name, None)
+        if not roles:
             raise InputError(f'There is no customer "{customer_id}" in these results.{_hint(results, customer_id)}')
         statement = """
             SELECT day, 'purchase' AS kind, amount FROM purchases WHERE customer_id = $id
             UNION ALL SELECT day, 'refund', amount FROM refunds WHERE customer_id = $id ORDER BY day, kind"""
-        return cls(facts, results.df(statement, id=customer_id) if "frequency" in facts else pd.DataFrame())
+        return cls(roles, results.df(statement, id=customer_id) if "buyer" in roles else pd.DataFrame())
 
     def p_alive_path(self, results: Results, out: Path) -> tuple[str, pd.DataFrame] | None:
         """Under the purchase model that fits best. Not BG/NBD, in which nobody leaves before a second purchase."""
@@ -53,6 +64,11 @@ class Customer:
         table = pd.DataFrame(then | {f"age_{model.unit}": age} | model.covariate_means_)
         baseline = Baseline({name: model}, {name: 1}, None)
         return name, path.assign(p_alive=baseline.p_alive(table.assign(frequency_periods=table["frequency"])))
+
+
+def _row(results: Results, table: str, customer_id: str) -> dict[str, Any]:
+    rows = results.df(f"FROM {table} WHERE customer_id = $id", id=customer_id) if results.has(table) else pd.DataFrame()
+    return rows.iloc[0].dropna().to_dict() if len(rows) else {}
 
 
 def _hint(results: Results, customer_id: str) -> str:

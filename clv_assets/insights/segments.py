@@ -1,5 +1,6 @@
 """Each customer's segment, cluster and engagement score, and what the groups look like."""
 
+from datetime import date
 from pathlib import Path
 
 import numpy as np
@@ -21,6 +22,8 @@ def segment(customers: Table, sample: pd.DataFrame, clusters: Clusters, engageme
     def label_batch(batch: pd.DataFrame) -> pd.DataFrame:
         subscribed = "churned" in batch
         labels = (subscriber_segments if subscribed else buyer_segments)(batch, sample)
+        if subscribed:
+            labels["subscriber_segment"] = labels["rfm_segment"]
         if engagement:
             labels["engagement_score"] = np.where(batch.get("churned", False), 0, engagement.score(batch))
         return labels.assign(customer_id=batch["customer_id"], cluster=clusters.assign(batch))
@@ -49,8 +52,12 @@ def moves(buyers: Buyers, then: pd.DataFrame, today: Table, customers: Table) ->
     earlier = buyers.on(since).map(lambda batch: buyer_segments(batch, then).assign(customer_id=batch["customer_id"]))
     money = "clv, net_revenue" if "clv" in customers.columns else "NULL::DOUBLE AS clv, NULL::DOUBLE AS net_revenue"
     worth = Query(f"SELECT customer_id, {money} FROM customers", customers=customers)
+    return count_moves(earlier, today, worth, since, "transactions")
+
+
+def count_moves(earlier: Table, today: Table, worth: Query, since: date, business: str) -> pd.DataFrame:
     tables = {"today": today, "earlier": earlier, "worth": worth}
-    return Query(SQL / "segment_moves.sql", **tables, since=since, newcomers=NEWCOMERS).df()
+    return Query(SQL / "segment_moves.sql", **tables, since=since, newcomers=NEWCOMERS, business=business).df()
 
 
 def describe_clusters(sample: pd.DataFrame, clusters: Clusters) -> pd.DataFrame:

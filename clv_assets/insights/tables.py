@@ -25,23 +25,31 @@ _RULES = {
 TABLES = (
     TableDef(
         "customer_segments",
-        "One row a customer.",
+        "One row a customer. Where there are buyers, clusters and scores are theirs alone.",
         ("customer_id",),
         {
             "customer_id": CUSTOMER_ID,
-            "rfm_segment": text("Champions, Loyal, At risk and so on."),
-            "cluster": text("The cluster, which the table clusters describes."),
-            "engagement_score": number("From 0 to 100. NULL where the history is too short to learn it."),
-            "recency_score": integer("From 1 to 5, by fifths: 5 bought most lately. NULL for subscribers."),
-            "frequency_score": integer("From 1 to 5: 5 bought most often. NULL for subscribers."),
-            "monetary_score": integer("From 1 to 5: 5 brought most revenue."),
+            "rfm_segment": text(
+                "Champions, Loyal, At risk and so on: as a buyer or, for one who never bought, a subscriber."
+            ),
+            "subscriber_segment": text("Their segment as a subscriber, if they are or were one.", optional=True),
+            "cluster": text("The cluster, which the table clusters describes.", optional=True),
+            "engagement_score": number(
+                "From 0 to 100. NULL where the history is too short to learn it.", optional=True
+            ),
+            "recency_score": integer(
+                "From 1 to 5, by fifths: 5 bought most lately. NULL for subscribers.", optional=True
+            ),
+            "frequency_score": integer("From 1 to 5: 5 bought most often. NULL for subscribers.", optional=True),
+            "monetary_score": integer("From 1 to 5: 5 brought most revenue.", optional=True),
         },
     ),
     TableDef(
         "segment_moves",
-        "One row for each pair of an earlier segment and today's.",
-        ("from_segment", "to_segment"),
+        "One row for each business, and pair of an earlier segment and today's.",
+        ("business", "from_segment", "to_segment"),
         {
+            "business": text("`transactions` for buyers, `subscriptions` for subscribers."),
             "from_segment": text("The segment then, or `Not yet a customer`."),
             "to_segment": text("The segment today."),
             "since": day("The earlier date."),

@@ -19,8 +19,11 @@ _DAY, _PERCENT = "{:%Y-%m-%d}".format, "{:.0%}".format
 def describe(results: Results, customer_id: str, out: Path, whole_history: bool = False) -> Iterator[str]:
     customer = Customer.find(results, customer_id)
     yield f"Customer {customer_id}" + (f", as of {results.as_of}" if results.as_of else "")
-    yield from _standing(customer.facts, results.money)
-    yield from _forecast(customer.facts, results.money)
+    for role, facts in customer.roles.items():
+        if len(customer.roles) > 1:
+            yield f"\nAs a {role}"
+        yield from _standing(facts, results.money)
+        yield from _forecast(facts, results.money)
     if found := customer.p_alive_path(results, out):
         yield f"\nP(alive) over time, by the {found[0]} model alone (^ marks purchases)"
         yield from chart(found[1])
@@ -44,10 +47,15 @@ def _standing(facts: dict[str, Any], money: Callable[[float], str]) -> Iterator[
         "tenure_months": ("Tenure", "{:.1f} months".format),
         "monthly_revenue": ("Monthly revenue", money),
         "risk_reasons": ("What raises the risk", str),
+        "status": ("Status", str),
+        "last_brand_purchase": ("Last bought the brand", _DAY),
+        "p_churn": ("Chance of lapsing", _PERCENT),
         "p_alive": ("P(alive)", _PERCENT),
         "next_purchase_date": ("Next purchase, if any", "around {:%Y-%m-%d}".format),
         "clv": ("CLV", money),
         "clv_low": ("  80% range", lambda low: f"{money(low)} to {money(facts['clv_high'])}"),
+        "brand_clv": ("Brand CLV", money),
+        "value_if_retained": ("Value if retained", money),
         "value_at_risk": ("Value at risk", money),
     }
     return (f"  {name:<23}{write(facts[column])}" for column, (name, write) in lines.items() if column in facts)
@@ -60,6 +68,8 @@ def _forecast(facts: dict[str, Any], money: Callable[[float], str]) -> Iterator[
         "expected_purchases": ("Expected purchases", "{:.2f}".format),
         "expected_revenue": ("Expected revenue", money),
     }
+    if not any(f"{prefix}_12m" in facts for prefix in rows):
+        return
     yield f"\n{'Forecast':<25}" + "".join(f"{f'{months} month' + 's' * (months > 1):>14}" for months in HORIZONS)
     for prefix, (name, write) in rows.items():
         cells = [facts.get(f"{prefix}_{months}m") for months in HORIZONS]

@@ -2,7 +2,7 @@
 
 import dagster as dg
 
-from clv_assets.core.domain import Domain, Returned, inputs_if
+from clv_assets.core.domain import Domain, Returned, inputs_if, only_with
 from clv_assets.core.project import Project
 from clv_assets.core.store import Outputs
 from clv_assets.subscriptions import report
@@ -33,24 +33,28 @@ def subscriptions(project: dg.ResourceParam[Project]) -> Returned:
 
 
 @dg.asset(group_name=GROUP, kinds={"mlflow"})
+@only_with("subscribers", "spells")
 def subscriber_survival(subscribers: Outputs, project: dg.ResourceParam[Project]) -> Returned:
     """The published model of when subscribers leave: Cox's hazard ratios, on a baseline with a parametric tail."""
-    return survival_fits(Base.of(subscribers), _prefix(project)) if "spells" in subscribers else {}
+    return survival_fits(Base.of(subscribers), _prefix(project))
 
 
 @dg.asset(group_name=GROUP, kinds={"mlflow"}, deps=[subscriber_survival])
+@only_with("subscribers", "spells")
 def subscription_curves(subscribers: Outputs, project: dg.ResourceParam[Project]) -> Returned:
     """Kaplan-Meier curves with log-rank tests, and their projection by a parametric tail and by the sBG model."""
-    return retention_curves(Base.of(subscribers), project.value.horizon_months) if "spells" in subscribers else {}
+    return retention_curves(Base.of(subscribers), project.value.horizon_months)
 
 
 @dg.asset(group_name=GROUP, kinds={"mlflow", "scikitlearn"})
+@only_with("subscribers", "spells")
 def churn_classifiers(subscribers: Outputs, project: dg.ResourceParam[Project]) -> Returned:
     """Five classifiers compared by cross-validation, and each subscriber's out-of-fold propensity."""
-    return classifier_fits(Base.of(subscribers), _prefix(project)) if "spells" in subscribers else {}
+    return classifier_fits(Base.of(subscribers), _prefix(project))
 
 
 @dg.asset(group_name=GROUP)
+@only_with("subscribers", "spells")
 def subscription_scores(
     subscribers: Outputs,
     subscriber_survival: Outputs,
@@ -59,8 +63,6 @@ def subscription_scores(
     project: dg.ResourceParam[Project],
 ) -> Returned:
     """Each subscriber's risk and value, and the base's revenue month by month."""
-    if "spells" not in subscribers:
-        return {}
     scores, by_month = score(subscriber_survival.model(PUBLISHED), Base.of(subscribers).subscribers, project.value)
     if "propensity" in churn_classifiers:
         scores = scores.join(churn_classifiers.df("propensity").set_index("customer_id"))
@@ -73,6 +75,7 @@ def subscription_scores(
 
 
 @dg.asset(group_name=GROUP)
+@only_with("subscribers", "spells")
 def subscription_summary(
     subscribers: Outputs,
     subscriber_survival: Outputs,
@@ -81,8 +84,6 @@ def subscription_summary(
     project: dg.ResourceParam[Project],
 ) -> Returned:
     """Constant retention, the margin multiple, and what one and five more points of retention are worth."""
-    if "spells" not in subscribers:
-        return {}
     curves, scores = subscription_curves.df("survival_curves"), subscription_scores.df("subscription_scores")
     curve = curves[(curves["curve"] == OBSERVED) & (curves["segment"] == "all")].set_index("months")
     model, everyone = subscriber_survival.model(PUBLISHED), Base.of(subscribers).subscribers

@@ -43,13 +43,13 @@ def _coming(results: Results, months: int, order: int) -> Headline:
 
 def _record(results: Results) -> Headline:
     if not results.has("subscription_backtests"):
-        return Headline("Past error", "Not known", NO_RECORD, order=40)
+        return Headline("Past forecast error", "Not known", NO_RECORD, order=40)
     record = results.df(SQL / "report_track_record.sql").query("Forecast == 'published'").iloc[-1]
     detail = f"In {record['Months ahead']}-month revenue, on average over {record['Dates']} past dates."
-    return Headline("Past error", f"{record['Error in revenue']:.1%}", detail, order=40)
+    return Headline("Past forecast error", f"{record['Error in revenue']:.1%}", detail, order=40)
 
 
 def _risk(results: Results) -> Headline:
     total, holders = results.df(SQL / "report_risk_holders.sql").iloc[0]
-    detail = f"From those expected to leave within 12 months. Half of it rests on {holders:,.0f} subscribers."
+    detail = f"Value if kept, times the chance of leaving within 12 months. {holders:,.0f} subscribers hold half of it."
     return Headline("Value at risk", results.money(total), detail, order=50)

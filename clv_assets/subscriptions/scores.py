@@ -28,6 +28,7 @@ def score(model: SubscriberSurvival, subscribers: pd.DataFrame, value: Value) ->
             **{f"expected_revenue_{months}m": revenue * ahead[f"expected_months_{months}m"] for months in HORIZONS},
             clv=margin * ahead["discounted_months"],
             clv_extrapolated=margin * ahead["discounted_months_extrapolated"],
+            value_if_retained=margin * ahead["discounted_months_if_retained"],
             value_at_risk=margin * ahead["discounted_months_if_retained"] * ahead["p_churn_12m"],
         )
         by_month = by_month.join(revenue_outlook(model, subscribers, expected))

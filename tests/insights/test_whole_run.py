@@ -1,5 +1,7 @@
 """One simulated shop with awkward ids and a wide, untidy table of attributes, from the command line."""
 
+from datetime import date
+
 import numpy as np
 import openpyxl
 import pandas as pd
@@ -9,10 +11,12 @@ from clv_assets.core.io_manager import preview
 from clv_assets.core.project import Project
 from clv_assets.core.results import Results, open_database
 from clv_assets.core.sql import Table
+from clv_assets.demos.subscribers import simulate_subscribers
 from clv_assets.insights.one_customer import Customer
 from clv_assets.models import ModifiedBetaGeoNBD
 from tests.browser import DESKTOP, PHONE, open_report, unfold
 from tests.commands import clv, query
+from tests.small_graph import simulated_orders
 
 SCRIPT, MARKDOWN = "<script>alert(1)</script>", "[link](page.html) **bold**"
 AWKWARD = ["=1+1", "{=1+1}", SCRIPT, MARKDOWN, "007", "7", "jane.doe@example.com"]
@@ -95,8 +99,8 @@ def test_p_alive_over_time_ends_at_the_published_figure_unless_the_forecast_rais
         for number in range(20):
             customer = Customer.find(results, f"c{number}")
             _, path = customer.p_alive_path(results, out)
-            raised = max(path["p_alive"].iloc[-1], customer.facts["p_purchase_12m"])
-            assert raised == pytest.approx(customer.facts["p_alive"], abs=1e-3)
+            raised = max(path["p_alive"].iloc[-1], customer.roles["buyer"]["p_purchase_12m"])
+            assert raised == pytest.approx(customer.roles["buyer"]["p_alive"], abs=1e-3)
 
 
 def exported(out, folder, name, *options):
@@ -108,7 +112,9 @@ def test_lists_hold_the_right_customers_in_order(out, tmp_path):
     scores = query(out, "FROM customer_scores JOIN customer_segments USING (customer_id)").set_index("customer_id")
     active = scores[~scores["lapsed"]]
     for name, column in {"top-value": "clv", "at-risk": "value_at_risk"}.items():
-        assert list(exported(out, tmp_path, name, "--limit", 20)[column]) == list(active[column].nlargest(20))
+        assert list(exported(out, tmp_path, name, "--limit", 20)["customer_id"]) == list(
+            active[column].nlargest(20).index
+        )
     win_back = exported(out, tmp_path, "win-back")
     assert len(win_back) > 0
     assert set(win_back["customer_id"]) == set(scores.index[scores["lapsed"]])
@@ -140,6 +146,7 @@ def test_a_formula_in_an_id_reaches_a_spreadsheet_as_text(out, tmp_path):
     ("arguments", "message"),
     [
         (["champoins", "--to", "list.csv"], "The nearest is champions"),
+        (["retention-offer", "--to", "list.csv"], "needs [retention_offer]"),
         (["champions", "--to", "list.txt"], "must end in .csv"),
         (["champions", "--to", "list.csv", "--control", 10], "share below 1"),
     ],
@@ -166,7 +173,29 @@ def test_dated_subscribers_are_segmented_scored_and_listed(tmp_path):
     left = exported(out, tmp_path, "win-back")
     assert len(left) == (end < "2023-07-01").sum()
     assert set(left["rfm_segment"]) == {"Lost"}
+    moves = query(out, "FROM segment_moves WHERE from_segment NOT IN ('Lost', 'Not yet a customer')")
+    there = (start < np.datetime64("2023-04-01")) & ~(end < "2023-04-01")
+    assert moves["customers"].sum() == there.sum()
+    assert moves.query("to_segment == 'Lost'")["customers"].sum() == (there & (end < "2023-07-01")).sum()
     assert "Chance of leaving" in clv("customer", exported(out, tmp_path, "at-risk")["customer_id"][0], "--out", out)
+
+
+@pytest.mark.slow
+def test_somebody_who_buys_and_subscribes_has_a_segment_and_a_value_as_each(tmp_path):
+    simulated_orders(300).query("date < '2023-07-01'").to_csv(tmp_path / "orders.csv", index=False)
+    subscribers = simulate_subscribers(400, as_of=date(2023, 7, 1), months=6).assign(customer_id=range(400))
+    subscribers.to_csv(tmp_path / "s.csv", index=False)
+    (tmp_path / "both.toml").write_text('[transactions]\npath = "orders.csv"\n[subscriptions]\npath = "s.csv"')
+    clv("run", tmp_path / "both.toml", "--out", out := tmp_path / "out")
+    assert query(out, "SELECT count(subscriber_segment) AS n FROM customer_segments")["n"][0] == 400
+    assert query(out, "FROM equity_breakdown WHERE dimension = 'segment' AND level = '(unknown)'").empty
+    assert set(query(out, "FROM segment_moves")["business"]) == {"transactions", "subscriptions"}
+    assert len(exported(out, tmp_path, "lost", "--subscribers")) == subscribers["end_date"].count()
+    both = "SELECT customer_id, b.clv, s.clv FROM customer_scores b JOIN subscription_scores s USING (customer_id)"
+    who, *values = query(out, f"{both} WHERE s.clv BETWEEN 1 AND 999 AND b.clv BETWEEN 1 AND 999").iloc[0]
+    as_buyer, as_subscriber = clv("customer", who, "--out", out).split("As a subscriber")
+    assert f"{values[0]:.2f}" in as_buyer
+    assert f"{values[1]:.2f}" in as_subscriber
 
 
 def test_a_few_subscribers_with_no_revenue_and_no_outlier_still_get_a_report(tmp_path):

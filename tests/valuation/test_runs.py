@@ -1,3 +1,4 @@
+import pandas as pd
 import pytest
 
 from tests.commands import clv, query
@@ -52,6 +53,16 @@ def test_the_shop_shows_what_was_simulated(shop):
     errors = "avg(abs(COLUMNS('expected_revenue|_rule') - actual_revenue))"
     ours, *rules = query(shop, f"SELECT {errors} FROM revenue_backtest WHERE horizon_months = 3").iloc[0]
     assert ours < min(rules)
+
+
+def test_the_offers_targets_and_the_best_prospects_can_be_exported(shop, tmp_path):
+    for name, table, condition in (
+        ("retention-offer", "retention_targets", "worth_contacting"),
+        ("prospects", "prospect_scores", "NOT converted"),
+    ):
+        clv("export", name, "--to", tmp_path / "list.parquet", "--out", shop, "--control", 0.1)
+        listed = pd.read_parquet(tmp_path / "list.parquet").iloc[:, 0]
+        assert listed.tolist() == query(shop, f"FROM {table} WHERE {condition} ORDER BY rank").iloc[:, 0].tolist()
 
 
 def test_the_mroz_project_publishes_wooldridges_estimates(public_data, tmp_path):

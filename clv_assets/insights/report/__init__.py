@@ -8,6 +8,7 @@ from clv_assets.insights.report import attributes, profile, relations, retention
 def sections(results: Results) -> list[Section]:
     return [
         Section("Segments", list(segments.blocks(results)), order=50),
+        Section("Subscribers' segments", list(segments.of_subscribers_beside_buyers(results)), order=43),
         Section("What goes with staying", list(retention.blocks(results)), order=52),
         Section("Value by attribute", list(attributes.blocks(results)), order=54),
         Section("Data profile", list(profile.blocks(results)), order=86, folded=True),

@@ -14,7 +14,7 @@ MOST_DISTRIBUTIONS = 18
 
 def blocks(results: Results) -> Iterator[Block]:
     table = results.df("FROM data_profile ORDER BY rowid").rename(columns={"column_name": "column"})
-    everyone, profiled = results.value("SELECT count(*) FROM customer_segments"), table["customers"][0]
+    everyone, profiled = results.value("SELECT count(cluster) FROM customer_segments"), table["customers"][0]
     if everyone > profiled:
         yield Text(f"This profile is of {profiled:,} of the {everyone:,} customers. Ranges and means cover them all.")
     yield _columns(table)

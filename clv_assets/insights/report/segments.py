@@ -20,21 +20,39 @@ FORMATS |= {"engagement": "count"}
 
 def blocks(results: Results) -> Iterator[Block]:
     buying = results.has("customer_scores")
-    meanings = SEGMENTS if buying else SUBSCRIBER_SEGMENTS
-    table = _summary(results, "rfm_segment", buying)
-    table = table.loc[[name for name in meanings if name in table.index]]
-    yield _shares(table if buying else table.drop("Lost", errors="ignore"), "customers" if buying else "subscribers")
-    rows = table.drop(columns="mean_CLV", errors="ignore").rename_axis("segment").reset_index()
-    rows.insert(1, "who_they_are", rows["segment"].map(meanings))
-    caption = "Each is a list: for instance `clv export champions --to champions.csv`."
-    yield Grid(f'The largest segment is "{table["customers"].idxmax()}"', rows, FORMATS, caption)
-    if results.has("segment_moves"):
-        moves = results.df("FROM segment_moves")
-        yield _customer_moves(moves)
-        if moves["net_revenue"].sum() > 0:
-            yield _value_moves(moves, results)
+    yield from _segments(results, buying)
     if results.has("cluster_choice"):
         yield _clusters(results, buying)
+
+
+def of_subscribers_beside_buyers(results: Results) -> Iterator[Block]:
+    if results.has("customer_scores") and results.has("subscription_scores"):
+        yield from _segments(results, buying=False)
+
+
+def _segments(results: Results, buying: bool) -> Iterator[Block]:
+    meanings, both = SEGMENTS if buying else SUBSCRIBER_SEGMENTS, results.has("subscription_scores") and buying
+    table = _summary(results, "rfm_segment" if buying else "subscriber_segment", buying)
+    table = table.loc[[name for name in meanings if name in table.index]]
+    who = "buyers" if both else "customers" if buying else "subscribers"
+    yield _shares(table if buying else table.drop("Lost", errors="ignore"), who)
+    beside_buyers = not buying and results.has("customer_scores")
+    rows = table.drop(columns=["mean_CLV", *["engagement"] * beside_buyers], errors="ignore")
+    rows = rows.rename_axis("segment").reset_index()
+    rows.insert(1, "who_they_are", rows["segment"].map(meanings))
+    caption = (
+        f"Each is a list: for instance `clv export champions{' --subscribers' * beside_buyers} --to champions.csv`."
+    )
+    yield Grid(f'The largest segment is "{table["customers"].idxmax()}"', rows, FORMATS, caption)
+    if not results.has("segment_moves"):
+        return
+    moves = results.df("FROM segment_moves WHERE (business = 'transactions') = $buying", buying=buying)
+    if not buying:
+        moves = moves[(moves["from_segment"] != "Lost") | (moves["to_segment"] != "Lost")]
+    if len(moves):
+        yield _customer_moves(moves, who)
+    if buying and moves["net_revenue"].sum() > 0:
+        yield _value_moves(moves, results)
 
 
 def _summary(results: Results, group: str, buying: bool, condition: str = "true") -> pd.DataFrame:
@@ -61,7 +79,7 @@ def _shares(table: pd.DataFrame, who: str) -> Chart:
     return Chart(title, figure.update_traces(textposition="outside"))
 
 
-def _customer_moves(moves: pd.DataFrame) -> Chart:
+def _customer_moves(moves: pd.DataFrame, who: str) -> Chart:
     counts = moves.pivot_table("customers", "from_segment", "to_segment", "sum")
     counts = counts.loc[[it for it in [*SEGMENTS, NEWCOMERS] if it in counts.index]].filter(SEGMENTS)
     known = moves[moves["from_segment"] != NEWCOMERS]
@@ -80,8 +98,8 @@ def _customer_moves(moves: pd.DataFrame) -> Chart:
         ygap=2,
     )
     axes = {"xaxis_title": "Segment today", "yaxis": {"title": "Segment then", "autorange": "reversed"}}
-    title = f"{moved:.0%} of customers have changed segment since {moves['since'][0]:%Y-%m-%d}"
-    return Chart(title, go.Figure(cells, axes | {"height": 470}), "Per cent of each row's customers.")
+    title = f"{moved:.0%} of {who} have changed segment since {moves['since'].iloc[0]:%Y-%m-%d}"
+    return Chart(title, go.Figure(cells, axes | {"height": 470}), f"Per cent of each row's {who}.")
 
 
 def _value_moves(moves: pd.DataFrame, results: Results) -> Chart:

@@ -1,4 +1,5 @@
 SELECT
+    $business AS business,
     coalesce(earlier.rfm_segment, $newcomers) AS from_segment,
     today.rfm_segment AS to_segment,
     $since AS since,

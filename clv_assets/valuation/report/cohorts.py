@@ -24,7 +24,7 @@ def blocks(results: Results) -> list[Block]:
         if person in backtests:
             parts += _backtest(results, backtests[person], person)
         if person in triangles:
-            parts += _triangles(results, triangles[person], person)
+            parts += _triangles(results, triangles[person], values[person], person)
         if person in textbooks:
             parts += _textbook(results, textbooks[person], person)
     return parts
@@ -83,11 +83,15 @@ def _backtest(results: Results, rows: pd.DataFrame, person: str) -> list[Block]:
     return [Chart(title, figure, "Each was made before the cohort's first customer came.")]
 
 
-def _triangles(results: Results, rows: pd.DataFrame, person: str) -> list[Block]:
+def _triangles(results: Results, rows: pd.DataFrame, values: pd.DataFrame, person: str) -> list[Block]:
     rows = rows[rows["cohort"].isin(sorted(set(rows["cohort"]))[-MOST_COHORTS:]) & (rows["months_since_first"] <= 24)]
-    if not (month := min(max(rows["months_since_first"], default=0), 6)):
+    # Customers from before the data would flatter the titles, so their cohorts count only if there are no others.
+    older = values.loc[(values["dimension"] == "cohort") & ~values["is_new"], "level"]
+    new = rows[~rows["cohort"].dt.strftime("%Y-%m").isin(older)]
+    new = new if new["months_since_first"].any() else rows
+    if not (month := min(max(new["months_since_first"], default=0), 6)):
         return []
-    then = rows[rows["months_since_first"] == month].sort_values("cohort").tail(12)
+    then = new[new["months_since_first"] == month].sort_values("cohort").tail(12)
 
     def mean(column: str) -> float:
         return then[column] @ then["customers"] / then["customers"].sum()
@@ -143,5 +147,5 @@ def _textbook(results: Results, rows: pd.DataFrame, person: str) -> list[Block]:
         past, coming = (results.money(everyone[name]) for name in ("value_to_date", "clv"))
         title += f"; the mean one has brought {past}, with {coming} to come"
     caption = "The means include those who have left. Every cohort is in `historical_clv`."
-    spread = rows.iloc[:-1].iloc[:: -max(len(rows) // 6, 1)].iloc[::-1]
+    spread = rows.iloc[: -1 if len(rows) > 2 else 0].iloc[:: -max(len(rows) // 6, 1)].iloc[::-1]
     return [Text(said), grid(title, pd.concat([rows.tail(1), spread]), columns, caption)]
