@@ -10,7 +10,7 @@ from clv_assets.brands.hmm import ENDED, HiddenMarkov
 from clv_assets.brands.panel import SEGMENTS, Panel
 from clv_assets.brands.saving import SavedAsJson
 from clv_assets.brands.visits import SQL
-from clv_assets.core.sql import Query, RowQuery, Table
+from clv_assets.core.sql import RowQuery, Table
 
 LONGEST_JOURNEY = 24
 
@@ -54,7 +54,7 @@ class LoyaltyModel(SavedAsJson):
 def journeys(panel: Panel) -> Table:
     """In the order of the sample that models learn from."""
     limits = {"now": panel.last, "steps_apart": panel.steps_apart, "longest": LONGEST_JOURNEY}
-    return Query(SQL / "journeys.sql", panel=panel.rows, **limits).table()
+    return RowQuery(SQL / "journeys.sql", panel=panel.rows, **limits).table()
 
 
 def shares_with_target(panel: Panel) -> np.ndarray:

@@ -46,7 +46,7 @@ class Panel:
         rows = RowQuery(statement, shopped=_shopped(visits, periods, rule), periods=periods, churn_after=churn_after)
         if visits.covariates is not None:
             joined = "SELECT * FROM panel LEFT JOIN covariates USING (customer_id)"
-            return cls(Query(joined, panel=rows, covariates=visits.covariates).table(), periods, visits)
+            return cls(RowQuery(joined, panel=rows, covariates=visits.covariates).table(), periods, visits)
         return cls(rows.table(), periods, visits)
 
     @classmethod
@@ -70,7 +70,9 @@ class Panel:
     def sample(self, now: int, ahead: int) -> pd.DataFrame:
         """For a model that looks `ahead` periods from the end of `now`: a bounded number of rows, in a fixed order."""
         limits = {"customers": SAMPLE_CUSTOMERS, "look_back": TRAINING_PERIODS + ahead - 1}
-        return Query(SQL / "sample.sql", panel=self.rows, now=now, **limits).df()
+        rows = RowQuery(SQL / "sample.sql", panel=self.rows, now=now, **limits)
+        lots = "SELECT *, (md5_number(customer_id) % 1000000)::INTEGER AS lot FROM given ORDER BY customer_id, period"
+        return Query(lots, given=rows).df()
 
     def latest(self) -> RowQuery:
         return RowQuery("SELECT * FROM panel WHERE period = $now", panel=self.rows, now=self.last)
@@ -109,14 +111,15 @@ def _shopped(visits: Visits, periods: pd.DataFrame, rule: str | None) -> Table:
         return RowQuery(statement, visits=visits.rows, calendar=calendar(periods)).table()
     try:
         duckdb.SQLExpression(rule)
-        # A user's rule is DuckDB's SQL, whichever engine runs ours.
-        shopped = Query(statement, visits=visits.rows, calendar=calendar(periods)).table()
+        # The rule is DuckDB's SQL, so DuckDB says what is wrong with it, whichever engine runs it.
+        Query(statement, visits=RowQuery("FROM visits LIMIT 0", visits=visits.rows), calendar=calendar(periods)).df()
+        shopped = RowQuery(statement, visits=visits.rows, calendar=calendar(periods)).table()
     except (duckdb.ProgrammingError, duckdb.DataError) as error:
         raise InputError(
             f"brand.segment_rule: {str(error).splitlines()[0]}\n"
             f"Write one SQL expression over {', '.join(DAY_COUNTS + SPENDS)}."
         ) from None
-    for row in Query(SQL / "invalid_segments.sql", shopped=shopped).df().itertuples():
+    for row in RowQuery(SQL / "invalid_segments.sql", shopped=shopped).df().itertuples():
         raise InputError(
             f'brand.segment_rule gives {row.segment} for customer "{row.customer_id}" in the period from '
             f"{periods['period_start'].iloc[row.period]:%Y-%m-%d}. It must always give a whole number from 1 to 7."

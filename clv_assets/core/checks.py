@@ -8,7 +8,7 @@ import dagster as dg
 import pyarrow as pa
 
 from clv_assets.core.privacy import mask_emails
-from clv_assets.core.sql import Query, Table, quoted
+from clv_assets.core.sql import RowQuery, Table, quoted
 from clv_assets.core.store import Store
 from clv_assets.core.tables import TableDef
 
@@ -73,7 +73,7 @@ def faults(table: Table, definition: TableDef) -> list[str]:
     key = ", ".join(map(quoted, definition.key))
     conditions = _bad_values(table, definition)
     counts = ", ".join(f"count(*) FILTER ({sql}) AS {quoted(fault)}" for fault, sql in conditions.items())
-    found = Query(f"SELECT {counts} FROM given", given=table).row() if conditions else {}
+    found = RowQuery(f"SELECT {counts} FROM given", given=table).row() if conditions else {}
     examples = {
         f"{count:,} rows where {fault}": f"SELECT {key or '*'} FROM given WHERE {conditions[fault]}"
         for fault, count in found.items()
@@ -81,7 +81,7 @@ def faults(table: Table, definition: TableDef) -> list[str]:
     }
     if key:
         examples["a repeated key"] = f"SELECT {key} FROM given GROUP BY ALL HAVING count(*) > 1"
-    rows = {fault: Query(f"{sql} LIMIT 3", given=table).df() for fault, sql in examples.items()}
+    rows = {fault: RowQuery(f"{sql} LIMIT 3", given=table).df() for fault, sql in examples.items()}
     return [
         f"{definition.name} has {fault}, such as {bad.astype(str).to_dict('records')}."
         for fault, bad in rows.items()

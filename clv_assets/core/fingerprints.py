@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from clv_assets.core.sql import Query, Table
+from clv_assets.core.sql import RowQuery, Table
 
 _NUMERIC_LIBRARIES = ("duckdb", "lifelines", "numpy", "pandas", "scikit-learn", "scipy")
 
@@ -27,4 +27,4 @@ def data_fingerprint(rows: Table | pd.DataFrame) -> str:
     """The same for the same rows in any order."""
     if isinstance(rows, pd.DataFrame):
         return digest(len(rows), pd.util.hash_pandas_object(rows, index=False).sum())
-    return digest(Query("SELECT count(*) AS n, sum(hash(r))::VARCHAR AS total FROM given AS r", given=rows).row())
+    return digest(RowQuery("SELECT count(*) AS n, sum(hash(r))::VARCHAR AS total FROM given AS r", given=rows).row())

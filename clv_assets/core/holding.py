@@ -1,9 +1,12 @@
 """One run's hold on the output folder."""
 
+import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock, Timeout
 
@@ -31,13 +34,27 @@ def locked(out: Path, wait_seconds: float = 0) -> Iterator[None]:
 
 @contextmanager
 def hold(out: Path, project: Project) -> Iterator[Store]:
-    """Lock the folder, and give queries a scratch folder in it."""
+    """Lock the folder, and give queries their engines and a scratch folder in it."""
     scratch = out / ".scratch"
     with locked(out):
         shutil.rmtree(scratch, ignore_errors=True)
         scratch.mkdir()
         try:
-            with workspace(scratch, project.memory_limit):
+            with _spark(project) as spark, workspace(scratch, project.memory_limit, spark):
                 yield Store(out, project)
         finally:
             shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _spark(project: Project) -> AbstractContextManager[Any]:
+    if project.engine != "spark" or not project.spark_url:
+        return nullcontext()
+    url = os.path.expandvars(project.spark_url)
+    if "${" in url:
+        raise InputError(f"spark_url: an environment variable in {project.spark_url} is not set. Set it and run again.")
+    needed = ["pyspark", "sqlglot", *(["grpc_status", "zstandard"] if url.startswith("sc://") else [])]
+    if missing := [name for name in needed if not find_spec(name)]:
+        raise InputError(f'engine = "spark" needs {missing[0]}. Install it with: pip install "clv-assets[spark]"')
+    from clv_assets.core.spark import connected
+
+    return connected(url)

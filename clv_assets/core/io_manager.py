@@ -9,7 +9,7 @@ import pandas as pd
 
 from clv_assets.core.fits import Fit, save_model
 from clv_assets.core.privacy import markdown_text, mask_emails
-from clv_assets.core.sql import Query, Table, scratch_path
+from clv_assets.core.sql import Query, RowQuery, Table, quoted, scratch_path
 from clv_assets.core.store import Outputs, Store
 from clv_assets.core.tracking import Tracker, fit_tables
 
@@ -63,9 +63,10 @@ class StoreIOManager(dg.IOManager):
 
 def preview(table: Table) -> str:
     """The first rows as Markdown, with users' text kept as text."""
-    head = Query("SELECT COLUMNS(*)::VARCHAR FROM given LIMIT $n", given=table, n=PREVIEW_ROWS).df()
     names = table.columns[:PREVIEW_COLUMNS]
-    rows = [names, *head.iloc[:, :PREVIEW_COLUMNS].fillna("").to_numpy().tolist()]
+    cells = ", ".join(f"{quoted(name)}::VARCHAR AS cell_{at}" for at, name in enumerate(names))
+    head = RowQuery(f"SELECT {cells} FROM given LIMIT {PREVIEW_ROWS}", given=table).df()
+    rows = [names, *head.fillna("").to_numpy().tolist()]
     lines = [" | ".join(markdown_text(mask_emails(cell)[:40]) for cell in row) for row in rows]
     lines.insert(1, " | ".join(["---"] * len(names)))
     return "\n".join(f"| {line} |" for line in lines)

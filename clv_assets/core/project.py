@@ -1,9 +1,10 @@
 """The project file."""
 
+import re
 import tomllib
 from datetime import UTC, date, datetime
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal, Self
 from zoneinfo import ZoneInfo
 
 from pydantic import Field, ValidationError, model_validator
@@ -31,6 +32,10 @@ class Project(Settings):
     memory_limit: str = Field(
         "4GB", pattern=r"^\d+(\.\d+)? ?[MGT]i?B$", description="Beyond this, DuckDB spills to the output folder."
     )
+    engine: Literal["duckdb", "spark"] = Field("duckdb", description="What runs the row-level steps.")
+    spark_url: str | None = Field(
+        None, description="A Spark master or a Spark Connect URL. `${NAME}` in it is an environment variable."
+    )
 
     transactions: Transactions | None = None
     customers: Customers | None = None
@@ -55,6 +60,12 @@ class Project(Settings):
             raise ValueError("there is nothing to read. Add [transactions], [subscriptions] or [prospects]")
         if self.brand and not self.transactions:
             raise ValueError("[brand] needs [transactions]")
+        if self.engine == "spark" and not self.spark_url:
+            raise ValueError('engine = "spark" needs spark_url, such as "spark://host:7077" or "sc://host"')
+        if re.search(r"token=(?!\$\{)", self.spark_url or ""):
+            raise ValueError("take the token out of spark_url, and write ${NAME} there to read it from that variable")
+        if self.transactions and self.transactions.table and self.engine != "spark":
+            raise ValueError('`table` is read from Spark\'s catalog. Set engine = "spark", or use `database`')
         if self.as_of and self.as_of > self.today():
             raise ValueError(f"as_of {self.as_of} is in the future, so its history is not complete")
         return self

@@ -1,6 +1,7 @@
 """The folder of releases, and the one link that makes one of them current."""
 
 import filecmp
+import glob
 import json
 import os
 import shutil
@@ -38,14 +39,23 @@ class Releases:
         if self.current:
             (self.current / "KEPT.txt").write_text("Another business's results replaced these. Delete them at will.\n")
 
-    def publish(self, draft: Path, name: str) -> None:
+    def draft(self, name: str) -> Path:
+        """An empty folder, in which to make the release of that name."""
+        (folder := scratch_path().with_name(name)).mkdir()
+        return folder
+
+    def pattern(self, draft: Path) -> str:
+        """A glob that finds the draft both now and once it is published, for the paths that it holds of itself."""
+        return f"{glob.escape(str(self._out))}/*/{draft.name}"
+
+    def publish(self, draft: Path) -> None:
         """Make a finished folder the current release, in one step."""
         for file in filter(Path.is_file, draft.rglob("*")):
             with file.open("r+b") as opened:
                 os.fsync(opened.fileno())
         (draft / MANIFEST).write_text(json.dumps(_contents(draft)))
         self._folder.mkdir(exist_ok=True)
-        release = draft.rename(self._folder / name)
+        release = draft.rename(self._folder / draft.name)
         self._return_stray_log()
         self._keep_users_edits()
         try:

@@ -45,7 +45,7 @@ class Results:
 
     def has(self, table: str) -> bool:
         """Whether the table was published and has rows."""
-        exists = self.value("SELECT count(*) FROM duckdb_tables() WHERE table_name = $name", name=table)
+        exists = self.value("SELECT count(*) FROM information_schema.tables WHERE table_name = $name", name=table)
         return bool(exists) and bool(self._connection.table(table).limit(1).fetchall())
 
     def df(self, statement: str | Path, /, **values: Any) -> "pd.DataFrame":

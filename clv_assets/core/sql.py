@@ -1,5 +1,6 @@
 """The one way that SQL runs: a statement from a file, with tables and values bound by name."""
 
+import glob
 import re
 import shutil
 from collections.abc import Callable, Iterator
@@ -7,7 +8,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 from uuid import uuid4
 
 import duckdb
@@ -15,7 +16,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+if TYPE_CHECKING:
+    from clv_assets.core.spark import Spark
+
 BATCH_ROWS = 250_000
+SPARK_MARK = "_ON_SPARK"  # A file in each folder of rows that Spark wrote.
 
 
 @dataclass(frozen=True)
@@ -36,8 +41,16 @@ class Table:
     def columns(self) -> list[str]:
         return self.schema.names
 
+    @property
+    def is_on_spark(self) -> bool:
+        return (self.path / SPARK_MARK).exists()
+
     def __len__(self) -> int:
         return sum(pq.read_metadata(file).num_rows for file in self.files)
+
+    def on_driver(self) -> "Table":
+        """For a bounded sample: the same rows, where steps on them cost no Spark job."""
+        return Query("SELECT * FROM stored", stored=self).table() if self.is_on_spark else self
 
     def df(self) -> pd.DataFrame:
         return Query("SELECT * FROM stored", stored=self).df()
@@ -47,7 +60,7 @@ class Table:
 
     def relation(self, connection: duckdb.DuckDBPyConnection) -> duckdb.DuckDBPyRelation:
         # The path is to be read as it is: it is no pattern, and names no partitions.
-        files = [re.sub(r"([*?\[])", r"[\1]", file) for file in self.files]
+        files = list(map(glob.escape, self.files))
         return connection.read_parquet(files, hive_partitioning=False, union_by_name=len(files) > 1)
 
 
@@ -68,13 +81,23 @@ class Query:
     def engine(self) -> "Engine":
         return _engines.get().local
 
+    @property
+    def stored(self) -> list[Table]:
+        """The tables on disk that it reads, itself or through the row-level steps that it is built on."""
+        inner = [table for it in self.tables.values() if isinstance(it, RowQuery) for table in it.stored]
+        return inner + [it for it in self.tables.values() if isinstance(it, Table)]
+
     def df(self) -> pd.DataFrame:
         """The result in memory. Decimals become floats, and dates timestamps."""
         return self.engine.df(self)
 
+    def rows(self) -> list[dict[str, Any]]:
+        """The result as Python values, in which money stays exact."""
+        return self.engine.arrow(self).to_pylist()
+
     def row(self) -> dict[str, Any]:
-        """The only row of the result, as Python values."""
-        (row,) = self.engine.arrow(self).to_pylist()
+        """The only row of the result."""
+        (row,) = self.rows()
         return row
 
     def table(self) -> Table:
@@ -89,11 +112,12 @@ class Query:
 
 
 class RowQuery(Query):
-    """A row-level step. It runs on the workspace's row engine, so it must mean the same in DuckDB and Spark."""
+    """A row-level step. It runs where its rows are, so it must mean the same in DuckDB and Spark."""
 
     @property
     def engine(self) -> "Engine":
-        return _engines.get().rows
+        engines = _engines.get()
+        return engines.spark if engines.spark and any(it.is_on_spark for it in self.stored) else engines.local
 
 
 class Engine(Protocol):
@@ -158,7 +182,7 @@ class DuckDB:
 @dataclass(frozen=True)
 class Engines:
     local: DuckDB
-    rows: Engine
+    spark: "Spark | None"
     scratch: Path
 
 
@@ -166,10 +190,9 @@ _engines: ContextVar[Engines] = ContextVar("engines")
 
 
 @contextmanager
-def workspace(scratch: Path, memory_limit: str | None = None, rows: Engine | None = None) -> Iterator[None]:
-    """Give the queries made inside a place to spill and write. `rows` replaces DuckDB for row-level steps."""
-    local = DuckDB(scratch / "spill", memory_limit)
-    token = _engines.set(Engines(local, rows or local, scratch))
+def workspace(scratch: Path, memory_limit: str | None = None, spark: "Spark | None" = None) -> Iterator[None]:
+    """Give the queries made inside a place to spill and write, and Spark for the rows that it reads."""
+    token = _engines.set(Engines(DuckDB(scratch / "spill", memory_limit), spark, scratch))
     try:
         yield
     finally:
@@ -181,6 +204,10 @@ def connect() -> duckdb.DuckDBPyConnection:
     return _engines.get().local.connect()
 
 
+def active_spark() -> "Spark | None":
+    return _engines.get().spark
+
+
 def scratch_path(suffix: str = "") -> Path:
     """A new name in the run's scratch folder, which is emptied when the run ends."""
     return _engines.get().scratch / f"{uuid4().hex}{suffix}"
@@ -189,3 +216,8 @@ def scratch_path(suffix: str = "") -> Path:
 def quoted(identifier: str) -> str:
     """A user's column name, safe to stand in SQL."""
     return '"' + identifier.replace('"', '""') + '"'
+
+
+def literal(text: object) -> str:
+    """Text as a constant, for the statements that take no parameters."""
+    return "NULL" if text is None else "'" + str(text).replace("'", "''") + "'"

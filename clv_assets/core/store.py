@@ -61,7 +61,8 @@ class Store:
 
     @property
     def recipe(self) -> str:
-        return digest(code_fingerprint(), self.project.model_dump_json(exclude={"schedule", "alerts", "memory_limit"}))
+        without_effect = {"schedule", "alerts", "memory_limit", "spark_url"}
+        return digest(code_fingerprint(), self.project.model_dump_json(exclude=without_effect))
 
     def cache(self, name: str) -> Cache:
         return Cache(self._folder / "_cache" / name)

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import pandas as pd
 
-from clv_assets.core.sql import Query, Table, quoted
+from clv_assets.core.sql import Query, RowQuery, Table, quoted
 from clv_assets.core.store import Outputs
 from clv_assets.forecasts.dates import add_months
 from clv_assets.insights.columns import ATTRIBUTE, EVENT
@@ -22,7 +22,8 @@ def sample(customers: Table | Query) -> pd.DataFrame:
 
 
 def only(rows: Table, customers: pd.DataFrame) -> Table:
-    return Query("FROM given SEMI JOIN ids USING (customer_id)", given=rows, ids=customers[["customer_id"]]).table()
+    kept = RowQuery("FROM given SEMI JOIN ids USING (customer_id)", given=rows, ids=customers[["customer_id"]])
+    return kept.table().on_driver()
 
 
 def joined(customers: Query, other: Table, names: Iterable[str], prefix: str = "") -> Query:

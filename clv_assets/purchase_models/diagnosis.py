@@ -34,7 +34,10 @@ class Diagnosis:
         if covariates:  # Encoded over everyone, as they were for the fits.
             table, columns, _ = with_covariates(rfm.df(), customers, covariates)
             attributes = table.set_index("customer_id")[columns]
-        return cls(replace(history, purchases=sample.table()), attributes)
+        purchases = sample.table().on_driver()
+        theirs = "FROM refunds SEMI JOIN purchases USING (customer_id)"
+        refunds = RowQuery(theirs, refunds=history.refunds, purchases=purchases).table().on_driver()
+        return cls(replace(history, purchases=purchases, refunds=refunds), attributes)
 
     def tables(self, models: Sequence[PurchaseModel]) -> dict[str, pd.DataFrame]:
         parts = defaultdict(list)

@@ -1,14 +1,17 @@
 """What must hold of purchases before anything is learnt from them."""
 
 from clv_assets.core.errors import InputError
-from clv_assets.core.sql import Query, RowQuery
+from clv_assets.core.sql import RowQuery
 from clv_assets.core.store import Store
 from clv_assets.purchases.history import SQL, History
 
 
 def require_repeat_customers(history: History) -> None:
-    count = RowQuery("SELECT count(DISTINCT customer_id) AS customers FROM purchases", purchases=history.purchases)
-    if (customers := count.row()["customers"]) == len(history.purchases):
+    # Nearly any log shows a repeat among its first rows, which spares it the count of everyone.
+    repeats = "SELECT count(*) - count(DISTINCT customer_id) AS repeats FROM "
+    queries = [repeats + "(FROM purchases LIMIT 100000)", repeats + "purchases"]
+    customers = len(history.purchases)
+    if not any(RowQuery(query, purchases=history.purchases).row()["repeats"] for query in queries):
         raise InputError(
             f"None of the {customers:,} customer ids has purchases on two days before {history.as_of}, so the column "
             "probably identifies orders, not customers.\nSet customer_id under [transactions] to the column that "
@@ -20,7 +23,7 @@ def money_adds_up(store: Store) -> list[str]:
     """The accepted lines less recurring payments, the purchases with the refunds, and RFM hold the same money."""
     tables = store["transactions"].tables | store["recurring_payments"].tables
     tables |= store["purchases"].tables | store["rfm"].tables
-    totals = Query(SQL / "money_totals.sql", **tables).row()
+    totals = RowQuery(SQL / "money_totals.sql", **tables).row()
     if totals["in_rfm"] is None:  # The log has no amounts, or nothing but recurring payments.
         return []
     stages = {

@@ -15,7 +15,7 @@ FEWEST_REPEATS, FEWEST_DAYS = 10, 60  # among the other purchases, for them to b
 
 def apart_from(payments: Table, lines: Table, as_of: date) -> tuple[History, dict[str, Any]]:
     """The history of the other purchases, empty if they cannot be forecast, and notes on the money that moved."""
-    moved = Query(SQL / "recurring_totals.sql", payments=payments, lines=lines, as_of=as_of).row()
+    moved = RowQuery(SQL / "recurring_totals.sql", payments=payments, lines=lines, as_of=as_of).row()
     said = (
         f"{moved['payments']:,} payments by {moved['payers']:,} customers recur at a fixed interval. Their "
         f"{moved['recurring']:,.2f} is in recurring_payments and valued as subscriptions. The other "

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from clv_assets.core.sql import Query, Table
+from clv_assets.core.sql import RowQuery, Table
 
 SQL = Path(__file__).parent / "sql"
 SAMPLE_LINES = 500_000
@@ -31,21 +31,21 @@ def recurring_payments(lines: Table, as_of: date) -> Table:
     # A sample of customers decides, so that a shop pays for one scan of its lines and no more.
     one_in = -(-len(lines) // SAMPLE_LINES) or 1
     runs = _runs(lines, as_of, one_in).table()
-    intervals = _billed_intervals(Query(SQL / "recurring_evidence.sql", runs=runs, as_of=as_of).df())
+    intervals = _billed_intervals(RowQuery(SQL / "recurring_evidence.sql", runs=runs, as_of=as_of).df())
     if one_in > 1 and len(intervals):
         runs = _runs(lines, as_of, 1).table()
     values = {"as_of": as_of, "fewest_payers": FEWEST_PAYERS}
-    candidates = Query("SELECT * FROM runs WHERE $any", runs=runs, any=len(intervals) > 0)
-    return Query(SQL / "recurring_payments.sql", runs=candidates, intervals=intervals, **values).table()
+    candidates = RowQuery("SELECT * FROM runs WHERE $any", runs=runs, any=len(intervals) > 0)
+    return RowQuery(SQL / "recurring_payments.sql", runs=candidates, intervals=intervals, **values).table()
 
 
 def day_after_last_sale(lines: Table, today: date) -> date:
     query = "SELECT max(day) + 1 AS day FROM lines WHERE day < $today AND coalesce(amount >= 0, true)"
-    return Query(query, lines=lines, today=today).row()["day"] or today
+    return RowQuery(query, lines=lines, today=today).row()["day"] or today
 
 
-def _runs(lines: Table, as_of: date, one_in: int) -> Query:
-    return Query(SQL / "recurring_runs.sql", lines=lines, intervals=INTERVALS, as_of=as_of, one_in=one_in)
+def _runs(lines: Table, as_of: date, one_in: int) -> RowQuery:
+    return RowQuery(SQL / "recurring_runs.sql", lines=lines, intervals=INTERVALS, as_of=as_of, one_in=one_in)
 
 
 def _billed_intervals(evidence: pd.DataFrame) -> pd.DataFrame:

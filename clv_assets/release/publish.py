@@ -8,11 +8,11 @@ import pandas as pd
 
 from clv_assets.core.errors import InputError
 from clv_assets.core.folder import FORMAT_VERSION
-from clv_assets.core.locations import DATABASE, REPORT
+from clv_assets.core.locations import REPORT
 from clv_assets.core.releases import Releases
 from clv_assets.core.results import Results, open_database
 from clv_assets.core.shared_tables import notes
-from clv_assets.core.sql import Query, Table, quoted, scratch_path
+from clv_assets.core.sql import Query, Table, quoted
 from clv_assets.core.store import Store
 from clv_assets.core.tracking import Tracker
 from clv_assets.core.warehouse import write_database
@@ -26,7 +26,7 @@ def publish(graph: Graph, store: Store, tracker: Tracker, run_id: str) -> dict[s
     releases, now = Releases(store.out), datetime.now(UTC).replace(tzinfo=None)
     parts = _published_parts(graph, store)
     parts["runs"].append(_stored(_this_run(graph, store, run_id, now)))
-    (draft := scratch_path()).mkdir()
+    draft = releases.draft(f"{now:%Y%m%dT%H%M%S.%f}-{run_id[:8]}")
     continuity = store["continuity"].row("continuity")
     carried = _carried_over(graph, parts, releases if continuity["continues"] else None)
     parts |= {name: [table] for name, table in carried.items()}
@@ -34,7 +34,7 @@ def publish(graph: Graph, store: Store, tracker: Tracker, run_id: str) -> dict[s
     kept = {name: table for name, table in store["continuity"].tables.items() if name.startswith("kept_")}
     for name, table in (carried | kept).items():
         table.copy_to(draft / "history" / f"{name}.parquet")
-    write_database(draft / DATABASE, graph.tables, parts)
+    write_database(draft, graph.tables, parts, releases.pattern(draft) if store.project.engine == "spark" else None)
     with open_database(draft) as connection:
         results = Results(connection, store.project)
         page = render(results, graph.headlines(results), graph.sections(results))
@@ -42,7 +42,7 @@ def publish(graph: Graph, store: Store, tracker: Tracker, run_id: str) -> dict[s
     _register_champions(parts.get("model_fits", []), tracker)
     if continuity["keep_last_release"]:
         releases.keep_current()
-    releases.publish(draft, f"{now:%Y%m%dT%H%M%S.%f}-{run_id[:8]}")
+    releases.publish(draft)
     return {name: sum(map(len, tables)) for name, tables in parts.items()}
 
 

@@ -40,4 +40,4 @@ def test_previews_mask_addresses_and_keep_markdown_as_text():
 
 def test_two_assets_cannot_publish_the_same_key(tmp_path):
     with pytest.raises(ValueError, match="same key"):
-        write_database(tmp_path / "clv.duckdb", {"scores": SCORES}, {"scores": [stored(SOUND), stored(SOUND.tail(1))]})
+        write_database(tmp_path, {"scores": SCORES}, {"scores": [stored(SOUND), stored(SOUND.tail(1))]}, None)

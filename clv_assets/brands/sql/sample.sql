@@ -3,8 +3,7 @@ WITH chosen AS (
     SELECT customer_id FROM panel WHERE period = $now ORDER BY md5(customer_id), customer_id LIMIT $customers
 )
 
-SELECT panel.*, CAST(md5_number(customer_id) % 1000000 AS INTEGER) AS lot
+SELECT panel.*
 FROM panel
 JOIN chosen USING (customer_id)
 WHERE period BETWEEN $now - $look_back AND $now
-ORDER BY customer_id, period

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import pyarrow as pa
 
-from clv_assets.core.inputs.parts import folded, literal
+from clv_assets.core.inputs.parts import folded
 from clv_assets.core.inputs.reading import Field
+from clv_assets.core.sql import literal
 
 MONEY = "DECIMAL(18, 4)"
 
@@ -52,6 +53,10 @@ def converted(field: Field, column: Column, spelling: str | None, timezone: str 
 def _id(column: Column) -> str:
     if pa.types.is_integer(column.type):
         return column.text
+    if pa.types.is_floating(column.type):
+        # As text, a large whole number could be written 1.0E7.
+        whole = f"try_cast({column.sql} AS BIGINT)"
+        return f"CASE WHEN {whole} = {column.sql} THEN {whole}::VARCHAR ELSE as_id({column.text}) END"
     return f"lower(as_id({column.text}))" if "mail" in folded(column.name) else f"as_id({column.text})"
 
 
@@ -99,7 +104,8 @@ def day(column: Column, spelling: str | None, timezone: str | None) -> str:
 def _stored_day(column: Column, timezone: str | None, in_utc: bool) -> str:
     own_zone = getattr(column.type, "tz", None)
     if own_zone and not timezone and own_zone[0] in "+-":
-        return f"(timezone('UTC', {column.sql}) + INTERVAL {literal(own_zone.lstrip('+') + ':00')})::DATE"
+        minutes = int(f"{own_zone[0]}1") * (60 * int(own_zone[1:3]) + int(own_zone[-2:]))
+        return f"(timezone('UTC', {column.sql}) + INTERVAL '{minutes}' MINUTE)::DATE"
     if own_zone:
         return f"timezone({literal(timezone or own_zone)}, {column.sql})::DATE"
     if timezone and in_utc and pa.types.is_timestamp(column.type):

@@ -14,7 +14,7 @@ def inferred_types(table: Table, names: list[str], source: Source, for_query: bo
     """SQL for each column whose every value is a number or, for a query, a date. In doubt a column stays text."""
     typed = {}
     with connect_with_macros() as connection:
-        connection.register("stored", connection.read_parquet(table.files, hive_partitioning=False))
+        connection.register("stored", table.relation(connection))
         connection.execute("CREATE TEMP TABLE seen (cell VARCHAR)")
         connection.execute("CREATE TEMP VIEW raw AS SELECT cell, 0 AS row_number, NULL AS broken FROM seen")
 

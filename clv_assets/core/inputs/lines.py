@@ -5,11 +5,11 @@ import pyarrow as pa
 from clv_assets.core.inputs.columns import named
 from clv_assets.core.inputs.conversions import MONEY
 from clv_assets.core.inputs.orders import excluded_statuses
-from clv_assets.core.inputs.parts import Part, literal
+from clv_assets.core.inputs.parts import Part
 from clv_assets.core.inputs.repeats import fingerprint, other_columns, overlap
 from clv_assets.core.inputs.typed import Input
 from clv_assets.core.settings.inputs import Transactions
-from clv_assets.core.sql import Query, Table, quoted
+from clv_assets.core.sql import RowQuery, Table, literal, quoted
 
 DETAILS = ("order_id", "quantity", "product", "category", "brand", "channel")
 OUR_COLUMNS = ("customer_id", "day", "amount", "file", "row_number")
@@ -70,8 +70,10 @@ def overlapping_lines(it: Input, source: Transactions, lines: Table) -> Table:
         return overlap(lines, key)
     # An order moves on between two exports: it is shipped, refunded or cancelled. The later state holds.
     undone = ", ".join(map(literal, [*excluded_statuses(it, source), "refunded"]))
-    progress = f"row(coalesce(abs(refunded), 0), coalesce(status IN ({undone}) AND status NOT LIKE 'pending%', false), "
-    progress += "coalesce(status NOT LIKE 'pending%', true))::STRUCT(refunded DOUBLE, undone BOOLEAN, paid BOOLEAN)"
+    progress = f"""struct_pack(
+        refunded := coalesce(abs(refunded), 0),
+        undone := coalesce(status IN ({undone}) AND status NOT LIKE 'pending%', false),
+        paid := coalesce(status NOT LIKE 'pending%', true))"""
     return overlap(lines, [name for name in key if name not in WORKING_COLUMNS], progress)
 
 
@@ -81,4 +83,4 @@ def published(lines: Table, source: Transactions) -> Table:
     if ours == lines.columns:
         return lines
     by = [f"_by_{at} AS {quoted(name)}" for at, name in enumerate(source.first_order_by) if name.lower() not in ours]
-    return Query(f"SELECT {', '.join(ours + by)} FROM lines", lines=lines).table()
+    return RowQuery(f"SELECT {', '.join(ours + by)} FROM lines", lines=lines).table()

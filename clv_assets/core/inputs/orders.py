@@ -8,7 +8,7 @@ from clv_assets.core.inputs.parts import folded
 from clv_assets.core.inputs.reading import SQL
 from clv_assets.core.inputs.typed import Input
 from clv_assets.core.settings.inputs import Transactions
-from clv_assets.core.sql import Query, Table
+from clv_assets.core.sql import RowQuery, Table
 
 NOT_REVENUE = (
     *("failed", "voided", "void", "cancelled", "canceled", "declined", "rejected", "blocked", "expired", "abandoned"),
@@ -21,11 +21,11 @@ CODES_OF_SIGNS = {"€": "EUR", "£": "GBP", "US$": "USD", "R$": "BRL", "₹": "
 def as_orders(it: Input, source: Transactions, lines: Table, said: list[str]) -> Table:
     found = it.choice.columns
     if amount_is_per_order(it, source, lines):
-        lines = Query(SQL / "order_totals_once.sql", lines=lines).table()
+        lines = RowQuery(SQL / "order_totals_once.sql", lines=lines).table()
         said.append(f'"{found["amount"]}" is the order\'s total, and counts once however many lines the order has.')
     if not found.keys() & {"status", "refunded", "tax", "cancelled_at"}:
         return lines
-    lines = Query(SQL / "order_outcomes.sql", lines=lines, excluded=excluded_statuses(it, source)).table()
+    lines = RowQuery(SQL / "order_outcomes.sql", lines=lines, excluded=excluded_statuses(it, source)).table()
     if "tax" in found:
         said.append(f'"{found["tax"]}" was taken off, since tax is not revenue. Set include_tax = true to keep it.')
     if "refunded" in found:
@@ -54,7 +54,7 @@ def amount_is_per_order(it: Input, source: Transactions, lines: Table) -> bool:
     name = folded(UNIT.sub("", column))
     if name in map(folded, names.LINE_AMOUNT):
         return False
-    shape = Query(SQL / "order_shapes.sql", lines=lines).row()
+    shape = RowQuery(SQL / "order_shapes.sql", lines=lines).row()
     if name in map(folded, names.ORDER_AMOUNT) or (export_of(it.parts[0]) and name == "total"):
         return shape["varying"] <= shape["with_lines"] / 2
     if shape["varying"] > shape["with_lines"] / 10 or shape["priced"] > shape["with_lines"] / 2:
@@ -78,7 +78,7 @@ def amounts_by_status(lines: Table) -> str:
         FROM lines GROUP BY ALL ORDER BY counts, rows DESC, status LIMIT 20"""
     said = [
         f"{row.status} {row.amount:,.2f} in {row.rows:,} rows{'' if row.counts else ' (not revenue)'}"
-        for row in Query(totals, lines=lines).df().itertuples()
+        for row in RowQuery(totals, lines=lines).df().itertuples()
     ]
     return f"By status: {'; '.join(said)}."
 
@@ -89,7 +89,9 @@ def single_currency(it: Input, accepted: Table) -> str | None:
     signs = {sign for (_, name), seen in it.evidence.items() if name in money for sign in seen.signs or ()}
     shown = [{CODES_OF_SIGNS.get(sign, sign) for sign in signs}]
     if "currency" in accepted.columns:
-        codes = Query("SELECT DISTINCT upper(currency) AS code FROM lines WHERE currency IS NOT NULL", lines=accepted)
+        codes = RowQuery(
+            "SELECT DISTINCT upper(currency) AS code FROM lines WHERE currency IS NOT NULL", lines=accepted
+        )
         shown.insert(0, {CODES_OF_SIGNS.get(code, code) for code in codes.df()["code"]})
     for found in shown:
         if len(found) > 1:

@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from clv_assets.core.errors import InputError
 from clv_assets.core.inputs.reading import SQL
-from clv_assets.core.sql import connect
+from clv_assets.core.sql import Table, connect, literal
 
 MAX_COLUMNS = 2_000
 BATCH_ROWS = 65_536
@@ -29,6 +29,7 @@ class Part:
     is_sheet: bool = False
     rows: int = 0  # Known after a scan.
     notes: list[str] = field(default_factory=list)
+    malformed: Table | None = None  # Of a query: its files' rows that could not be split, as rejected rows.
 
     def __post_init__(self) -> None:
         check_width(self.file, len(self.schema))
@@ -75,12 +76,15 @@ class Part:
             raise faults[0]
 
 
+def macros() -> list[str]:
+    # The files are numbered because a macro can only call those defined before it.
+    return [path.read_text(encoding="utf-8") for path in sorted((SQL / "macros").glob("*.sql"))]
+
+
 def connect_with_macros() -> duckdb.DuckDBPyConnection:
     connection = connect()
-    # The files are numbered because a macro can only call those defined before it.
     if not connection.execute("FROM duckdb_schemas() WHERE schema_name = 'reader'").fetchall():
-        macros = [path.read_text(encoding="utf-8") for path in sorted((SQL / "macros").glob("*.sql"))]
-        connection.execute(";".join(["CREATE SCHEMA reader", "USE reader", *macros]))
+        connection.execute(";".join(["CREATE SCHEMA reader", "USE reader", *macros()]))
     connection.execute("USE reader")
     return connection
 
@@ -89,10 +93,6 @@ def copy_to(connection: duckdb.DuckDBPyConnection, select: str, path: Path) -> i
     """Write a result to scratch, where it is read once or twice, so speed matters more than size."""
     options = "FORMAT parquet, PRESERVE_ORDER false, DICTIONARY_SIZE_LIMIT 2048, WRITE_BLOOM_FILTER false"
     return connection.execute(f"COPY ({select}) TO {literal(str(path))} ({options})").fetchall()[0][0]
-
-
-def literal(text: object) -> str:
-    return "NULL" if text is None else "'" + str(text).replace("'", "''") + "'"
 
 
 def folded(name: str) -> str:

@@ -9,6 +9,7 @@ import pandas as pd
 from clv_assets.core.sql import Table
 
 SQL = Path(__file__).parent / "sql"
+UNREADABLE_SHARE = 0.01
 
 
 @dataclass(frozen=True)

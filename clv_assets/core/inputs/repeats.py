@@ -6,7 +6,7 @@ from clv_assets.core.inputs.conversions import MONEY
 from clv_assets.core.inputs.parts import Part
 from clv_assets.core.inputs.reading import SQL
 from clv_assets.core.inputs.typed import Input
-from clv_assets.core.sql import Query, Table, connect, quoted, scratch_path
+from clv_assets.core.sql import RowQuery, Table, connect, quoted, scratch_path
 
 BUCKET_ROWS = 1_000_000
 
@@ -35,27 +35,28 @@ def overlap(lines: Table, key: list[str], progress: str = "0") -> Table:
     amount = "amount" if "amount" in lines.columns else "NULL"
     keyed = f"""
         SELECT file, row_number, try_cast({amount} AS {MONEY}) AS amount, {progress} AS _progress,
-            md5(to_json(row({", ".join(map(quoted, key))}))) AS _key
+            md5(to_json(struct_pack({", ".join(map(quoted, key))}))) AS _key
         FROM lines"""
-    return Query(SQL / "overlap.sql", keyed=Query(keyed, lines=lines)).table()
+    return RowQuery(SQL / "overlap.sql", keyed=RowQuery(keyed, lines=lines)).table()
 
 
 def without(lines: Table, marks: Table | None) -> Table:
     if marks is None or not len(marks):
         return lines
-    return Query("SELECT * FROM lines ANTI JOIN marks USING (file, row_number)", lines=lines, marks=marks).table()
+    return RowQuery("SELECT * FROM lines ANTI JOIN marks USING (file, row_number)", lines=lines, marks=marks).table()
 
 
 def identical_rows(lines: Table) -> int:
-    """How many rows repeat an earlier one in their file.
-
-    Their hashes are sorted a bucket at a time from disk, since a count in SQL would hold them all in memory.
-    """
+    """How many rows repeat an earlier one in their file."""
+    if lines.is_on_spark:
+        copies = "SELECT count(*) - count(DISTINCT hash(*COLUMNS(* EXCLUDE (row_number)))) AS copies FROM lines"
+        return RowQuery(copies, lines=lines).row()["copies"]
+    # DuckDB would hold all of the hashes in memory, so they are sorted a bucket at a time from disk.
     buckets = [scratch_path() for _ in range(len(lines) // BUCKET_ROWS + 1)]
     bounds = np.array([at * 2**64 // len(buckets) for at in range(1, len(buckets))], np.uint64)
     ignored = "row_number" if len(lines.files) > 1 else "row_number, file"
     with connect() as connection:
-        connection.register("lines", connection.read_parquet(lines.files, hive_partitioning=False))
+        connection.register("lines", lines.relation(connection))
         hashes = connection.sql(f"SELECT hash(*COLUMNS(* EXCLUDE ({ignored}))) FROM lines")
         for batch in hashes.to_arrow_reader(BUCKET_ROWS // 4):
             ordered = np.sort(batch.column(0).to_numpy())

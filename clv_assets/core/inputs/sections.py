@@ -11,7 +11,7 @@ from clv_assets.core.inputs.inference import inferred_types
 from clv_assets.core.inputs.parts import Part, connect_with_macros
 from clv_assets.core.inputs.reading import SQL, Field, Reading
 from clv_assets.core.inputs.repeats import fingerprint, other_columns, overlap, without
-from clv_assets.core.inputs.screening import accounts, set_aside
+from clv_assets.core.inputs.screening import accounts
 from clv_assets.core.inputs.sources import opened
 from clv_assets.core.inputs.typed import Input
 from clv_assets.core.settings.inputs import Customers, Events, Source
@@ -80,11 +80,11 @@ def read_input(
         if unique:
             marks = _repeated(it, lines, unique)
         accepted = without(lines, marks)
-        rejected_rows, summary = accounts(it, set_aside(it, accepted, marks))
+        rejected_rows, summary = accounts(it, accepted, marks)
     typed = inferred_types(accepted, [alias for alias in kept if alias not in numeric], source)
     columns = [f"{typed.get(own, quoted(own))} AS {quoted(own)}" for own in accepted.columns if own != "_rest"]
     with connect_with_macros() as connection:
-        connection.register("accepted", connection.read_parquet(accepted.files, hive_partitioning=False))
+        connection.register("accepted", accepted.relation(connection))
         statement = f"SELECT {', '.join(columns)} FROM accepted ORDER BY file, row_number"
         connection.sql(statement).write_parquet(str(path := scratch_path(".parquet")))
     return Reading(Table(path), rejected_rows, summary, it.understood(), choice.columns)

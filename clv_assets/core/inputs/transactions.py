@@ -1,5 +1,7 @@
 """Reads orders or order lines."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import date
 from functools import partial
 
@@ -10,19 +12,16 @@ from clv_assets.core.inputs import names
 from clv_assets.core.inputs.columns import candidates
 from clv_assets.core.inputs.exports import choose_columns
 from clv_assets.core.inputs.lines import OUR_COLUMNS, amount_sql, overlapping_lines, published, typed_lines
-from clv_assets.core.inputs.orders import (
-    as_orders,
-    single_currency,
-)
+from clv_assets.core.inputs.orders import as_orders, single_currency
 from clv_assets.core.inputs.parts import folded
 from clv_assets.core.inputs.reading import SQL, Field, Reading
 from clv_assets.core.inputs.repeats import identical_rows, without
-from clv_assets.core.inputs.screening import accounts, set_aside
+from clv_assets.core.inputs.screening import accounts
 from clv_assets.core.inputs.sections import with_columns
 from clv_assets.core.inputs.sources import opened
 from clv_assets.core.inputs.typed import Input
 from clv_assets.core.settings.inputs import Transactions
-from clv_assets.core.sql import Query, Table
+from clv_assets.core.sql import RowQuery, Table, active_spark
 
 GUEST_ROWS = 10
 
@@ -36,38 +35,49 @@ def read_transactions(
     count_identical: bool = True,
 ) -> Reading:
     """`frame` stands in for the source's file. Counting identical rows only adds a sentence, and takes time."""
-    with opened(source, frame) as parts:
-        parts, choice = with_columns(parts, partial(choose_columns, source))
-        it = Input("transactions", source, parts, choice, today, timezone)
+    with _input(source, today, timezone, frame) as it:
         lines = typed_lines(it, source, count_identical)
         said = []
         if count_identical and (copies := identical_rows(lines)):
             said.append(f"{copies:,} rows are identical to an earlier row of their file, and were kept.")
-        marks = [overlapping_lines(it, source, lines)] if len(parts) > 1 else []
+        marks = [overlapping_lines(it, source, lines)] if len(it.parts) > 1 else []
         lines = as_orders(it, source, without(lines, marks[0]) if marks else lines, said)
         has_amounts = amount_sql(it) != "NULL"
-        facts = Query(SQL / "line_facts.sql", lines=lines, has_amounts=has_amounts).row()
+        facts = RowQuery(SQL / "line_facts.sql", lines=lines, has_amounts=has_amounts).row()
         guest_id = _guest_id(lines, *max((facts["rows_of_0"], "0"), (facts["rows_of_minus_1"], "-1")), said)
         anonymous = {}
         if facts["incomplete"] or guest_id or "outcome" in lines.columns:
             outcome = "outcome" if "outcome" in lines.columns else "NULL::VARCHAR AS outcome"
-            judged = Query(f"SELECT {', '.join(OUR_COLUMNS)}, {outcome} FROM lines", lines=lines)
-            left = Query(SQL / "not_accepted.sql", lines=judged, has_amounts=has_amounts, guest_id=guest_id).table()
+            judged = RowQuery(f"SELECT {', '.join(OUR_COLUMNS)}, {outcome} FROM lines", lines=lines)
+            left = RowQuery(SQL / "not_accepted.sql", lines=judged, has_amounts=has_amounts, guest_id=guest_id).table()
             by_day = "SELECT day, sum(amount) AS amount FROM lines WHERE reason = 'anonymous' GROUP BY day ORDER BY day"
-            anonymous["anonymous_sales"] = Query(by_day, lines=left).df()
+            anonymous["anonymous_sales"] = RowQuery(by_day, lines=left).df()
             marks.append(left)
             lines = without(lines, left)
-            facts = Query(SQL / "line_facts.sql", lines=lines, has_amounts=has_amounts).row()
-        rejected, summary = accounts(it, set_aside(it, lines, _together(marks), amount_sql(it)), facts["amount"])
+            facts = RowQuery(SQL / "line_facts.sql", lines=lines, has_amounts=has_amounts).row()
+        rejected, summary = accounts(it, lines, _together(marks), amount_sql(it), facts["amount"])
     _check_ids_repeat(it, source, lines)
     currency = single_currency(it, lines)
     said.append(f"Period: {facts['first_day']} to {facts['last_day']}.")
     if not has_amounts:
         said.append("There are no amounts, so only purchases are forecast.")
-    if "refund_date" in choice.columns:
-        lines = Query(SQL / "dated_refunds.sql", lines=lines).table()
+    if "refund_date" in it.choice.columns:
+        lines = RowQuery(SQL / "dated_refunds.sql", lines=lines).table()
     rows = published(lines, source)
-    return Reading(rows, rejected, summary, it.understood() + said, choice.columns, currency, **anonymous)
+    return Reading(rows, rejected, summary, it.understood() + said, it.choice.columns, currency, **anonymous)
+
+
+@contextmanager
+def _input(source: Transactions, today: date, timezone: str | None, frame: pd.DataFrame | None) -> Iterator[Input]:
+    columns = partial(with_columns, choose_in=partial(choose_columns, source))
+    if spark := active_spark():
+        from clv_assets.core.inputs.on_spark import SparkInput, staged
+
+        parts, raw = staged(source, spark)
+        yield SparkInput("transactions", source, *columns(parts), today, timezone, raw=raw)
+    else:
+        with opened(source, frame) as parts:
+            yield Input("transactions", source, *columns(parts), today, timezone)
 
 
 def recognised_columns(source: Transactions) -> dict[str, str]:
@@ -84,7 +94,7 @@ def recognised_columns(source: Transactions) -> dict[str, str]:
 def _guest_id(lines: Table, rows: int, suspect: str, said: list[str]) -> str:
     """Shops book guests under 0 or -1. Elsewhere 0 is just the first customer, who is no busier than the rest."""
     busiest = "SELECT count(*) AS rows FROM lines WHERE customer_id <> $id GROUP BY customer_id ORDER BY 1 DESC LIMIT 1"
-    if rows < GUEST_ROWS or rows < 3 * next(iter(Query(busiest, lines=lines, id=suspect).df()["rows"]), rows):
+    if rows < GUEST_ROWS or rows < 3 * next(iter(RowQuery(busiest, lines=lines, id=suspect).df()["rows"]), rows):
         return ""
     said.append(f'Customer "{suspect}" has {rows:,} rows, far more than any other, and was taken for guests.')
     return suspect
@@ -95,14 +105,17 @@ def _together(marks: list[Table]) -> Table | None:
         return None
     tables = {f"marks_{at}": table for at, table in enumerate(marks)}
     each = [f"SELECT file, row_number, reason, amount FROM {name}" for name in tables]
-    return Query(" UNION ALL ".join(each), **tables).table()
+    return RowQuery(" UNION ALL ".join(each), **tables).table()
 
 
 def _check_ids_repeat(it: Input, source: Transactions, lines: Table) -> None:
     """A column called just "id" is the customer in some logs and the row in others."""
     column = it.choice.columns["customer_id"]
     unsure = source.customer_id is None and folded(column) == "id"
-    if unsure and Query("SELECT count(DISTINCT customer_id) = count(*) AS once FROM lines", lines=lines).row()["once"]:
+    if (
+        unsure
+        and RowQuery("SELECT count(DISTINCT customer_id) = count(*) AS once FROM lines", lines=lines).row()["once"]
+    ):
         raise InputError(
             f'{it.parts[0].file}: no value of "{column}" repeats, so it seems to number the rows.\n'
             "Set customer_id under [transactions] in a project file. `clv init` writes one."

@@ -3,19 +3,22 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from datetime import date
+from functools import partial
 from itertools import islice
 
 import duckdb
+import numpy as np
 import pyarrow as pa
+import pyarrow.dataset as ds
 
 from clv_assets.core.errors import InputError
 from clv_assets.core.inputs.columns import Choice, listed
 from clv_assets.core.inputs.conversions import Column, converted, lost_digits
-from clv_assets.core.inputs.parts import Part, copy_to, literal
+from clv_assets.core.inputs.parts import Part, copy_to
 from clv_assets.core.inputs.reading import Field
 from clv_assets.core.inputs.spellings import DATES, NUMBERS, Evidence, decide, gather
 from clv_assets.core.settings.inputs import Source
-from clv_assets.core.sql import Table, quoted, scratch_path
+from clv_assets.core.sql import Table, literal, quoted, scratch_path
 
 # What databases and spreadsheets put where a date is missing: days up to 1900, and the start of Unix time.
 PLACEHOLDER_DAY = "({0} <= DATE '1900-01-01' OR {0} BETWEEN DATE '1969-12-31' AND DATE '1970-01-01')"
@@ -31,6 +34,10 @@ class Input:
     timezone: str | None
     spellings: dict[tuple[Part, str], str] = field(default_factory=dict)
     evidence: dict[tuple[Part, str], Evidence] = field(default_factory=dict)
+
+    @property
+    def rows(self) -> int:
+        return sum(part.rows for part in self.parts)
 
     def column(self, part: Part, name: str) -> Column:
         """One of the user's columns in a part. An optional one can be missing from some parts."""
@@ -73,9 +80,20 @@ class Input:
         if self.source.date_format or self.source.decimal_mark or self.parts[0].is_sheet or not self._starts_plain():
             self._survey()
         lines = self._write(select, also)
-        if not self.evidence and len(lines) < sum(part.rows for part in self.parts) and self._survey():
+        if not self.evidence and len(lines) < self.rows and self._survey():
             lines = self._write(select, also)
         return lines
+
+    def others(self, select: Callable[[Part], str], accepted: Table, marks: Table | None) -> Table:
+        """The rows that `accepted` lacks, some of which have `marks`. `select` may use any column, and the fields."""
+        (folder := scratch_path()).mkdir()
+        complete = len(accepted) == self.rows
+        for number, part in enumerate(self.parts[:1] if complete else self.parts):
+            only = (lambda _: iter(())) if complete else partial(_not_among, _row_mask(accepted, part))
+            statement = f"SELECT {select(part)}, {literal(part.file)} AS file, row_number FROM ({self.typed(part)})"
+            with part.scan(part.schema.names, only) as connection:
+                copy_to(connection, statement, folder / f"{number:06}.parquet")
+        return Table(folder)
 
     def _used(self, part: Part) -> list[str]:
         return [own for name in self.choice.columns.values() if (own := part.find(name))]
@@ -120,8 +138,7 @@ class Input:
     def understood(self) -> list[str]:
         """How the columns were read."""
         columns = ", ".join(f'{ours} = "{theirs}"' for ours, theirs in self.choice.columns.items())
-        rows = sum(part.rows for part in self.parts)
-        said = [f"Read {rows:,} rows from {listed([part.file for part in self.parts])}.", f"Columns: {columns}."]
+        said = [f"Read {self.rows:,} rows from {listed([part.file for part in self.parts])}.", f"Columns: {columns}."]
         said += [*self.choice.notes, *dict.fromkeys(note for part in self.parts for note in part.notes)]
         ways = [
             (it.kind == "date", self._way(part, it, column)) for part in self.parts for it, column in self.columns(part)
@@ -146,3 +163,15 @@ class Input:
         if evidence.answer or evidence.either_example:
             return f"{spelling} first, as in {evidence.sample}"
         return f"as in {evidence.sample}"
+
+
+def _row_mask(accepted: Table, part: Part) -> np.ndarray:
+    # Title rows come before the first, so numbers run a little past the count.
+    mask = np.zeros(part.rows + 1_000, dtype=bool)
+    for batch in ds.dataset(accepted.files).to_batches(["row_number"], filter=ds.field("file") == part.file):
+        mask[batch["row_number"].to_numpy()] = True
+    return mask
+
+
+def _not_among(mask: np.ndarray, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    return (batch.filter(pa.array(~mask[batch["row_number"].to_numpy()])) for batch in batches)

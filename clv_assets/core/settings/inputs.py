@@ -56,8 +56,8 @@ class Source(Settings):
 
     @model_validator(mode="after")
     def _has_one_source(self) -> Self:
-        given = [bool(self.path), bool(self.files), bool(self.database)]
-        if sum(given) != 1 or bool(self.query) == bool(self.path):
+        whole, queried = [self.path, getattr(self, "table", None)], [self.files, self.database]
+        if sum(map(bool, whole + queried)) != 1 or bool(self.query) != any(queried):
             raise ValueError("give a path, or files with a query, or a database with a query")
         return self
 
@@ -65,6 +65,7 @@ class Source(Settings):
 class Transactions(Source):
     """Orders or order lines."""
 
+    table: str | None = Field(None, description='With `engine = "spark"`, a table or view of Spark\'s catalog.')
     customer_id: str | None = Field(None, description="The column that identifies the customer.")
     date: str | None = Field(None, description="The column with the order's date or time.")
     amount: str | Literal[False] | None = Field(None, description="The line's value, or false if there is none.")

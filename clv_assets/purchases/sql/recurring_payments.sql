@@ -46,7 +46,7 @@ WITH spans AS (
     FROM spans AS short JOIN convincing AS long USING (customer_id)
     WHERE coalesce(short.interval_days, long.interval_days) = long.interval_days
         AND short.amount BETWEEN long.amount / 3 AND long.amount * 3
-        AND greatest(short.run_start - long.run_end, long.run_start - short.run_end)
+        AND greatest(date_diff('day', long.run_end, short.run_start), date_diff('day', short.run_end, long.run_start))
             BETWEEN shortest AND longest * CASE WHEN short.amount = long.amount THEN 2 ELSE 1 END
         -- A lone gift a month before signing up is not an introductory price.
         AND (short.run_start > long.run_end OR short.run_length > 1 OR short.amount = long.amount)

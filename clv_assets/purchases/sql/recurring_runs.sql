@@ -5,7 +5,7 @@ WITH payments AS (
     WHERE day < $as_of AND lines.amount > 0 AND hash(customer_id) % $one_in = 0
     GROUP BY customer_id, day, lines.amount
 ), gaps AS (
-    SELECT *, day - lag(day) OVER alike AS gap, lead(day) OVER alike IS NOT NULL AS paid_again
+    SELECT *, date_diff('day', lag(day) OVER alike, day) AS gap, lead(day) OVER alike IS NOT NULL AS paid_again
     FROM payments
     WINDOW alike AS (PARTITION BY customer_id, amount ORDER BY day)
 ), classed AS (

@@ -1,9 +1,7 @@
 """Opens a section's source as parts."""
 
-import glob
 from collections.abc import Iterator
 from contextlib import contextmanager
-from os.path import commonpath
 from pathlib import Path
 
 import pandas as pd
@@ -13,6 +11,7 @@ from clv_assets.core.inputs.parts import Part
 from clv_assets.core.inputs.sources.columnar import frame_part, parquet_part
 from clv_assets.core.inputs.sources.databases import database_part
 from clv_assets.core.inputs.sources.delimited import delimited_part
+from clv_assets.core.inputs.sources.files import PARQUET, named_files, unchanged
 from clv_assets.core.inputs.sources.json_lines import json_lines_part
 from clv_assets.core.inputs.sources.queries import query_part
 from clv_assets.core.inputs.sources.workbooks import sheet_parts
@@ -27,43 +26,15 @@ def opened(source: Source, frame: pd.DataFrame | None = None) -> Iterator[list[P
     elif source.database:
         yield [database_part(source)]
     else:
-        patterns = [source.path] if source.path else list(source.files.values())
-        before = _stamps(patterns)
-        try:
+        with unchanged(source):
             if source.path:
                 yield _parts(source.path, source)
             else:
                 yield [query_part(source, {name: _parts(path, source) for name, path in source.files.items()})]
-        finally:
-            # Also after a fault, which a half-written file would explain.
-            if changed := before.items() ^ _stamps(patterns).items():
-                raise InputError(f"{min(changed)[0]}: it changed while it was read. Run again once it is complete.")
-
-
-def _matches(pattern: str) -> list[Path]:
-    if Path(pattern).is_file():
-        return [Path(pattern)]
-    if Path(pattern).is_dir():
-        raise InputError(f'{pattern}: this is a folder. Name a file, or several as in "{Path(pattern) / "*.csv"}".')
-    # Folders that exist are meant literally, even with brackets in their names.
-    folder = next(parent for parent in Path(pattern).parents if parent.is_dir())
-    found = glob.glob(str(Path(pattern).relative_to(folder)), root_dir=folder, recursive=True)  # noqa: PTH207
-    # Excel keeps a lock file called ~$name beside an open workbook.
-    paths = sorted(path for name in found if (path := folder / name).is_file() and not path.name.startswith("~$"))
-    if not paths:
-        raise InputError(f"{pattern}: no such file. Check the path.")
-    return paths
-
-
-def _stamps(patterns: list[str]) -> dict[Path, tuple[int, int, int]]:
-    stats = {path: path.stat() for pattern in patterns for path in _matches(pattern)}
-    return {path: (stat.st_size, stat.st_mtime_ns, stat.st_ino) for path, stat in stats.items()}
 
 
 def _parts(pattern: str, source: Source) -> list[Part]:
-    paths = _matches(pattern)
-    folder = commonpath([path.parent for path in paths])
-    parts = [part for path in paths for part in _file_parts(path, str(path.relative_to(folder)), source)]
+    parts = [part for file, path in named_files(pattern).items() for part in _file_parts(path, file, source)]
     if not parts:
         raise InputError(f"{pattern}: it is empty. Export it again, with a header and rows.")
     return parts
@@ -75,7 +46,7 @@ def _file_parts(path: Path, file: str, source: Source) -> list[Part]:
             if not stream.read(1):
                 return []
         match Path(path.name.lower().removesuffix(".gz")).suffix:
-            case ".parquet" | ".pq":
+            case suffix if suffix in PARQUET:
                 return [parquet_part(path, file)]
             case ".xlsx" | ".xlsm" | ".xlsb" | ".xls" | ".ods":
                 return sheet_parts(path, file, source.sheets)

@@ -1,28 +1,32 @@
 """A DuckDB query over named files, each of them read by our reader."""
 
+from dataclasses import replace
+from pathlib import Path
+
 import duckdb
 import pyarrow as pa
 
 from clv_assets.core.errors import InputError
 from clv_assets.core.inputs.inference import inferred_types
-from clv_assets.core.inputs.parts import Part, connect_with_macros, copy_to, folded, literal
-from clv_assets.core.inputs.reading import SQL
+from clv_assets.core.inputs.parts import Part, connect_with_macros, copy_to, folded
+from clv_assets.core.inputs.reading import SQL, UNREADABLE_SHARE
 from clv_assets.core.inputs.sources.columnar import parquet_part
 from clv_assets.core.settings.inputs import Source
-from clv_assets.core.sql import Query, Table, quoted, scratch_path
+from clv_assets.core.sql import Query, Table, literal, quoted, scratch_path
 
 
 def query_part(source: Source, files: dict[str, list[Part]]) -> Part:
     assert source.query
     notes: list[str] = []
+    (malformed := scratch_path()).mkdir()
     with connect_with_macros() as connection:
         for name, parts in files.items():
-            table = _stored(name, parts, notes)
+            table = _stored(name, parts, notes, malformed)
             text = [field.name for field in table.schema if field.type == pa.string()]
             # Text in Parquet is text by choice.
             typed = {} if parts[0].file.lower().endswith(".parquet") else inferred_types(table, text, source, True)
             columns = ", ".join(f"{typed.get(own, quoted(own))} AS {quoted(own)}" for own in table.columns)
-            connection.register(f"_{name}", connection.read_parquet(table.files, hive_partitioning=False))
+            connection.register(f"_{name}", table.relation(connection))
             connection.execute(f"CREATE TEMP VIEW {quoted(name)} AS SELECT {columns} FROM {quoted('_' + name)}")
         try:
             statements = connection.extract_statements(source.query)
@@ -32,13 +36,11 @@ def query_part(source: Source, files: dict[str, list[Part]]) -> Part:
             connection.execute(f"COPY _result TO {literal(result := scratch_path('.parquet'))}")
         except duckdb.Error as error:
             raise InputError(f"query: {str(error).strip()}\nIts tables are {', '.join(files)}.") from None
-    part = parquet_part(result, "query")
-    part.notes = notes
-    return part
+    return replace(parquet_part(result, "query"), notes=notes, malformed=Table(malformed))
 
 
-def _stored(name: str, parts: list[Part], notes: list[str]) -> Table:
-    """One file's or glob's rows, without empty and totals rows, and once where parts overlap."""
+def _stored(name: str, parts: list[Part], notes: list[str], malformed: Path) -> Table:
+    """One file's or glob's rows, once where parts overlap. Those that cannot be split go to `malformed`."""
     names = parts[0].schema.names
     header = f"[{', '.join(map(literal, names))}]"
     (folder := scratch_path()).mkdir()
@@ -61,19 +63,35 @@ def _stored(name: str, parts: list[Part], notes: list[str]) -> Table:
         stored = Table(folder / f"{number:06}.parquet")
         if left_out := part.rows - len(stored):
             notes.append(f"{left_out:,} empty, totals or note rows of {part.file} were left out of the query.")
-        for row in (
-            Query("FROM stored WHERE _broken <> '' ORDER BY _row LIMIT 1", stored=stored).df().to_dict("records")
-        ):
-            raise InputError(
-                f"{part.file}: row {row['_row']:,} does not have the header's columns ({row['_broken'][:80]}). "
-                "Mend it: a query would lose it without a trace."
-            )
-    table = Table(folder)
+        notes += _set_aside(part.file, stored, malformed)
+    table, columns = Table(folder), ", ".join(map(quoted, names))
+    whole = "coalesce(_broken, '') = ''"
     if len(table.files) == 1:
-        return Query("SELECT * EXCLUDE (_part, _row, _broken) FROM stored", stored=table).table()
-    with connect_with_macros() as connection:
-        connection.register("stored", connection.read_parquet(table.files, union_by_name=True))
-        rows = copy_to(connection, (SQL / "once_across_parts.sql").read_text(), path := scratch_path(".parquet"))
-    if rows < len(table):
-        notes.append(f"{len(table) - rows:,} rows that several files of {name} hold count once.")
-    return Table(path)
+        return Query(f"SELECT {columns} FROM stored WHERE {whole}", stored=table).table()
+    table = Query(f"FROM stored WHERE {whole}", stored=table).table()
+    once = Query(once_across_parts(names), stored=table).table()
+    notes += overlap_notes(name, len(table) - len(once))
+    return once
+
+
+def once_across_parts(names: list[str]) -> str:
+    return (SQL / "once_across_parts.sql").read_text().format(columns=", ".join(map(quoted, names)))
+
+
+def overlap_notes(name: str, copies: int) -> list[str]:
+    return [f"{copies:,} rows that several files of {name} hold count once."] if copies else []
+
+
+def _set_aside(file: str, stored: Table, malformed: Path) -> list[str]:
+    """The limit holds for each file, since a small one that is joined to a large one can spoil many rows."""
+    rows = Query(SQL / "malformed_rows.sql", stored=stored, file=file).table()
+    if not len(rows):
+        return []
+    if len(rows) > UNREADABLE_SHARE * len(stored):
+        first = Query("FROM stored WHERE _broken <> '' ORDER BY _row LIMIT 1", stored=stored).row()
+        raise InputError(
+            f"{file}: {len(rows):,} of {len(stored):,} rows do not have the header's columns, and the limit is 1% "
+            f"(row {first['_row']:,}: {first['_broken'][:80]}). Mend these rows."
+        )
+    rows.copy_to(malformed / rows.path.name)
+    return [f"{len(rows):,} rows of {file} do not have the header's columns, and were set aside before the query."]

@@ -1,4 +1,4 @@
--- The typed lines that are not accepted. This is plain SQL, which other engines can run too.
+-- The typed lines that are not accepted.
 SELECT * FROM (
     SELECT file, row_number, day, amount, CASE
         WHEN outcome IS NOT NULL THEN outcome

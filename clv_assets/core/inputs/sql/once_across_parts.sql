@@ -1,6 +1,3 @@
 -- A row counts as often as the part that holds it most often.
-SELECT * EXCLUDE (_copy) FROM (
-    SELECT DISTINCT * EXCLUDE (_part, _row, _broken),
-        row_number() OVER (PARTITION BY _part, struct_pack(*COLUMNS(* EXCLUDE (_part, _row, _broken)))) AS _copy
-    FROM stored
-)
+SELECT {columns}
+FROM (SELECT DISTINCT {columns}, row_number() OVER (PARTITION BY _part, {columns} ORDER BY _row) AS _copy FROM stored)

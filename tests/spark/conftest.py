@@ -1,0 +1,35 @@
+import os
+import shutil
+from importlib.util import find_spec
+
+import pytest
+
+from clv_assets.core.sql import workspace
+
+
+@pytest.fixture(scope="package")
+def spark_url():
+    """Two executors in processes of their own, unless the variable names another master or a Connect server."""
+    return os.environ.get("CLV_TEST_SPARK_URL", "local-cluster[2,1,1024]")
+
+
+@pytest.fixture(scope="package")
+def spark(need, spark_url):
+    """One session for all of these tests. Whole runs find it running, and use it too."""
+    need(shutil.which("java") and find_spec("pyspark"), "Java and the spark extra")
+    from clv_assets.core.spark import connected
+
+    with connected(spark_url) as engine:
+        yield engine
+
+
+@pytest.fixture
+def on_both(spark, tmp_path):
+    """What a function returns with DuckDB alone, and with Spark."""
+
+    def on_both(function):
+        with workspace(tmp_path, spark=spark):
+            on_spark = function()
+        return function(), on_spark
+
+    return on_both
