@@ -9,14 +9,12 @@ import dagster as dg
 
 from clv_assets.core.dagster_home import dagster_home
 from clv_assets.core.errors import InputError
+from clv_assets.core.event_log import kept_open
 from clv_assets.core.holding import locked
 from clv_assets.core.project import Project
-from clv_assets.definitions import JOB, build_definitions
+from clv_assets.definitions import JOB, build_definitions, run_config
 from clv_assets.operations.alerts import send_alert
 
-# Dagster would print every event, and a traceback for faults that users can mend. Its UI still has them all.
-_QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
-_REPLACE = {"ops": {"continuity": {"config": {"replace": True}}}}
 # How DuckDB, SQLite and the system say that the disk is full.
 _DISK_FULL = ("No space left on device", "disk is full", "Disk quota exceeded", "disk I/O error", "File too large")
 
@@ -46,8 +44,8 @@ def materialize(
     try:
         with locked(out), dg.DagsterInstance.from_config(str(dagster_home(out))) as instance:
             instance.add_event_listener(run_id, listen)
-            config = _QUIET | (_REPLACE if replace else {})
-            job.execute_in_process(config, instance, run_id=run_id, asset_selection=selection)
+            with kept_open(instance, run_id):
+                job.execute_in_process(run_config(replace=replace), instance, run_id=run_id, asset_selection=selection)
     except dg.DagsterExecutionInterruptedError:
         raise KeyboardInterrupt from None
     except Exception as error:

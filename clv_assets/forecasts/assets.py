@@ -4,6 +4,7 @@ from typing import Any
 
 import dagster as dg
 
+from clv_assets.core.background import background
 from clv_assets.core.checks import Check
 from clv_assets.core.domain import Domain, Returned, inputs_if, only_with
 from clv_assets.core.project import Project
@@ -113,7 +114,9 @@ def customer_scores(published_forecast: Outputs, customer_features: Outputs) -> 
         return {}
     scorer = published_forecast.model("published").estimator
     features = RowQuery("SELECT * FROM features", features=customer_features.table("customer_features"))
-    return {"customer_scores": score_everyone(scorer, features), **base_forecasts(scorer, features)}
+    with background() as submit:
+        sums = submit(lambda: base_forecasts(scorer, features))
+        return {"customer_scores": score_everyone(scorer, features), **sums.result()}
 
 
 def _assets(project: Project) -> list[dg.AssetsDefinition]:

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from clv_assets.core.background import background
 from clv_assets.core.sql import Query, RowQuery, Table, scratch_path
@@ -26,7 +25,7 @@ def backtest(forecasting: Forecasting) -> dict[str, pd.DataFrame | Table]:
     (predictions := scratch_path(".parquet")).mkdir()
     parts = defaultdict(list)
     # A date's fits keep one core busy. Meanwhile the others add up the earlier dates' forecasts over everyone.
-    with threadpool_limits(1), background() as submit:
+    with background() as submit:
         pending = {}
         for day in dates:
             forecast, pending[day] = forecasting.stored_forecast(day), submit(forecasting.totals_task(day))

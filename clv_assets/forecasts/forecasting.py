@@ -98,8 +98,7 @@ class Forecasting:
 
         def fill(folder: Path) -> None:
             assert work
-            with self._threads.limit(limits=1, user_api="openmp"):  # That limit is set for each thread.
-                work().to_parquet(folder / "totals.parquet")
+            work().to_parquet(folder / "totals.parquet")
 
         return lambda: pd.read_parquet(self.cache.entry(key, fill) / "totals.parquet")
 
