@@ -1,7 +1,8 @@
 """Which project a folder's runs are of, so that the UI and the schedule run what the command line ran."""
 
 import json
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Self
@@ -31,18 +32,22 @@ class Launch:
         last = cls(**json.loads((out / _FILE).read_text())) if (out / _FILE).exists() else cls()
         if source is None or str(source) == last.source:
             return last
-        claim(out)
-        with scratch_in(out):
-            return cls.of(source)
+        with cls.of(source, out) as launch:
+            return launch
 
     @classmethod
-    def of(cls, source: Path, *, as_of: str | None = None, date_format: str | None = None) -> Self:
-        """Looks at a data file's header to tell subscriptions from orders, so call it within `scratch_in`."""
+    @contextmanager
+    def of(cls, source: Path, out: Path, *, as_of: str | None = None, date_format: str | None = None) -> Iterator[Self]:
+        """A data file's header tells subscriptions from orders. Within the block, a workbook stays unpacked."""
         launch = cls(str(source.absolute()), as_of=as_of, date_format=date_format)
-        with suppress(InputError):  # The run will say what is wrong with the file.
-            if source.suffix.lower() != ".toml" and is_subscription_export(source):
-                return replace(launch, holds="subscriptions")
-        return launch
+        if source.suffix.lower() == ".toml":
+            yield launch
+            return
+        claim(out)
+        with scratch_in(out):
+            with suppress(InputError):  # The run will say what is wrong with the file.
+                launch = replace(launch, holds="subscriptions") if is_subscription_export(source) else launch
+            yield launch
 
     def project(self, out: Path) -> Project:
         if not self.source:

@@ -5,20 +5,17 @@ import signal
 import socket
 import subprocess
 import sys
-import threading
 import time
 from contextlib import ExitStack, suppress
-from http import HTTPStatus
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 from clv_assets.core.dagster_home import dagster_home
 from clv_assets.core.errors import InputError
 from clv_assets.core.folder import claim
-from clv_assets.core.locations import REPORT, local_tracking_uri
+from clv_assets.core.locations import HOST, local_tracking_uri
 from clv_assets.launch import Launch
+from clv_assets.report_server import serve_report
 
-HOST = "127.0.0.1"
 SECONDS_TO_STOP = 15
 
 
@@ -46,7 +43,7 @@ def serve(source: Path | None, out: Path, port: int, mlflow_port: int) -> None:
     for ending in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
         signal.signal(ending, signal.default_int_handler)
     with ExitStack() as running:
-        _serve_report(out, port + 1)
+        serve_report(out, port + 1)
         processes = {}
         for name, (its_port, arguments) in servers.items():
             command = [sys.executable, "-m", *arguments, "--host", HOST, "--port", str(its_port)]
@@ -77,25 +74,3 @@ def _stop(process: subprocess.Popen[bytes]) -> None:
     if hasattr(os, "killpg"):
         with suppress(ProcessLookupError):
             os.killpg(process.pid, signal.SIGKILL)
-
-
-def _serve_report(out: Path, port: int) -> None:
-    """Browsers do not follow a link from Dagster's page to a file, so the report gets an address too."""
-
-    class Report(BaseHTTPRequestHandler):
-        def do_GET(self) -> None:
-            # Under any other name, the request comes from a web page that pointed its own host name here.
-            if self.headers["Host"] not in (f"{HOST}:{port}", f"localhost:{port}"):
-                return self.send_error(HTTPStatus.FORBIDDEN)
-            if not (out / REPORT).exists():
-                return self.send_error(HTTPStatus.NOT_FOUND, "Nothing has been published yet")
-            self.send_response(HTTPStatus.OK)
-            self.send_header("Content-Type", "text/html; charset=utf-8")
-            self.end_headers()
-            self.wfile.write((out / REPORT).read_bytes())
-            return None
-
-        def log_message(self, *_: object) -> None:
-            pass
-
-    threading.Thread(target=ThreadingHTTPServer((HOST, port), Report).serve_forever, daemon=True).start()

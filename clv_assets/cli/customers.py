@@ -9,7 +9,10 @@ from clv_assets.cli.common import DEFAULT_OUT, Out, plain_errors, printable
 from clv_assets.core.errors import InputError
 
 commands = typer.Typer()
-_LISTS = "top-value, at-risk, win-back, or a segment or cluster, such as champions or segment:at-risk."
+_LISTS = (
+    "top-value, at-risk, win-back, brand-at-risk, brand-win-back, retention-offer, prospects, "
+    "or a segment or cluster, such as champions or segment:at-risk."
+)
 
 
 @commands.command()
@@ -37,7 +40,9 @@ def export(
     out: Out = DEFAULT_OUT,
     limit: Annotated[
         int | None,
-        typer.Option(metavar="N", min=1, help="Keep the first N. Default: all, or a tenth for top-value and at-risk."),
+        typer.Option(
+            metavar="N", min=1, help="Keep the first N. Default: all, or a tenth for top-value and those at risk."
+        ),
     ] = None,
     control: Annotated[float, typer.Option(metavar="SHARE", help="Mark this share, such as 0.1, as a control.")] = 0,
     seed: Annotated[int, typer.Option(metavar="S", help="With one seed, a customer is always in the same group.")] = 0,

@@ -30,8 +30,8 @@ def init(
     target = to or Path(f"{file.name.split('.')[0].strip('*?_- ') or 'project'}.toml")
     if target.exists():
         raise InputError(f"{target} exists already. Move it, or choose another name with --to.")
-    with scratch_in(target.absolute().parent):
-        project = Launch.of(file, date_format=date_format).project(target.parent)
+    with scratch_in(target.parent) as scratch, Launch.of(file, scratch, date_format=date_format) as launch:
+        project = launch.project(scratch)
         if not (source := project.transactions):
             raise InputError(f"{file.name} holds subscriptions, which `clv run` reads as they are.")
         try:

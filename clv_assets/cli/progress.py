@@ -1,18 +1,14 @@
-"""What a run prints: its steps as they go, then the closing summary."""
+"""A run from the command line, with its steps shown as they go."""
 
 import time
 from pathlib import Path
 
 from rich.console import Console
-from rich.padding import Padding
 from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
-from rich.table import Table
-from rich.text import Text
 
-from clv_assets.cli.common import printable
+from clv_assets.cli.summary import summarise
 from clv_assets.core.locations import DATABASE, REPORT
 from clv_assets.core.results import Results, open_database
-from clv_assets.core.sections import Headline
 from clv_assets.launch import Launch
 
 LONG_STEP_SECONDS = 2
@@ -32,29 +28,9 @@ def run_and_summarise(launch: Launch, out: Path, *, replace: bool = False) -> No
     console = Console(markup=False, highlight=False, emoji=False, width=None if Console().is_terminal else 120)
     with open_database(out) as connection:
         results = Results(connection, project)
-        _summarise(console, results, Graph(DOMAINS, project).headlines(results))
+        summarise(console, results, Graph(DOMAINS, project).headlines(results))
     console.print(f"\nPublished in {time.monotonic() - started:.0f} s.", style="bold")
     console.print(f"  Report    {out / REPORT}\n  Database  {out / DATABASE}", soft_wrap=True)
-
-
-def _summarise(console: Console, results: Results, headlines: list[Headline]) -> None:
-    def show(title: str, rows: list[tuple[str, ...]], about: str | None = None) -> None:
-        if rows:
-            grid = Table.grid(padding=(0, 2))
-            for row in rows:
-                grid.add_row(*(Text(printable(cell), overflow="fold") for cell in row))
-            console.print(f"\n{printable(title)}", style="bold")
-            if about:
-                console.print(printable(about), style="dim")
-            console.print(Padding(grid, (0, 0, 0, 2), expand=False))
-
-    notes = results.df("SELECT * FROM notes")
-    aside = results.df("SELECT * FROM input_summary WHERE status <> 'accepted' ORDER BY input DESC, rows DESC")
-    show("How the input was read", [(it.topic, it.note) for it in notes[notes["level"] == "input"].itertuples()])
-    show("Set aside", [(it.input, f"{it.rows:,} rows", it.status.replace("_", " ")) for it in aside.itertuples()])
-    show("Warnings", [(note,) for note in notes["note"][notes["level"] == "warning"].unique()])
-    title = f"{results.project.name}, as of {results.as_of}" if results.as_of else str(results.project.name)
-    show(title, [(it.label, it.value, it.detail) for it in headlines], results.project.about)
 
 
 class _Steps(Progress):

@@ -24,12 +24,10 @@ def run(
 ) -> None:
     """Forecast and value the customers, and publish the database and the report."""
     from clv_assets.cli.progress import run_and_summarise
-    from clv_assets.core.folder import claim, scratch_in
     from clv_assets.launch import Launch
 
-    claim(out)
-    with scratch_in(out.absolute()):  # It lasts through the run, which then need not unpack a workbook again.
-        run_and_summarise(Launch.of(source, as_of=as_of, date_format=date_format), out, replace=replace)
+    with Launch.of(source, out, as_of=as_of, date_format=date_format) as launch:
+        run_and_summarise(launch, out, replace=replace)
 
 
 @commands.command()

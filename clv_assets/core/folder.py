@@ -66,7 +66,7 @@ def _require_writable(out: Path) -> None:
 
 
 @contextmanager
-def scratch_in(folder: Path) -> Iterator[None]:
+def scratch_in(folder: Path) -> Iterator[Path]:
     """A place to read inputs before a run holds the folder. Customers' rows do not belong in the system's own."""
-    with TemporaryDirectory(prefix=SCRATCH_PREFIX, dir=folder) as scratch, workspace(Path(scratch)):
-        yield
+    with TemporaryDirectory(prefix=SCRATCH_PREFIX, dir=folder.absolute()) as scratch, workspace(Path(scratch)):
+        yield Path(scratch)

@@ -4,6 +4,7 @@ from pathlib import Path
 
 DATABASE = "clv.duckdb"
 REPORT = "report.html"
+HOST = "127.0.0.1"
 DAGSTER_PORT = 3000
 MLFLOW_PORT = 5000
 

@@ -40,6 +40,18 @@ def test_the_sensor_starts_one_run_once_a_changed_file_has_settled(tmp_path, out
     assert not starts_a_run()
 
 
+def test_the_sensor_sees_the_files_that_the_reader_would(tmp_path, out):
+    (folder := tmp_path / "exports [2026]").mkdir()
+    sensor = build_definitions(folder / "*.xlsx", out).resolve_sensor_def("input_changed")
+    context, started = dg.build_sensor_context(), []
+    assert "no such file" in sensor(context).skip_message
+    for name in ("orders.xlsx", "~$orders.xlsx"):  # The second is Excel's, while somebody looks at the first.
+        (folder / name).touch()
+        os.utime(folder / name, (0, 0))
+        started.append(isinstance(sensor(context), dg.RunRequest))
+    assert started == [True, False]
+
+
 @pytest.fixture
 def webhook():
     class Hook(BaseHTTPRequestHandler):
@@ -68,6 +80,13 @@ def test_a_failed_run_calls_the_webhook(small_graph, tmp_path, out, webhook, mon
     message = clv("run", path, "--out", out, exit_code=2)
     assert "could not be called" in message
     assert "s3cret" not in message
+
+
+def test_a_folder_that_is_refused_calls_it_too(tmp_path, out, webhook):
+    out.write_text("a file")
+    path = project_file(tmp_path, f'[alerts]\nwebhook = "http://127.0.0.1:{webhook.server_port}/s3cret"')
+    clv("run", path, "--out", out, exit_code=2)
+    assert "is a file" in webhook.calls[0]["cause"]
 
 
 def test_a_run_that_dagster_launched_calls_it_through_the_sensor(small_graph, tmp_path, out, webhook):
