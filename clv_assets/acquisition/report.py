@@ -5,8 +5,9 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from clv_assets.acquisition.funnel import ADVOCACY, REPEAT
+from clv_assets.core.charts import ratios
 from clv_assets.core.results import Results
-from clv_assets.core.sections import GREY, Block, Chart, Grid, Headline, Section
+from clv_assets.core.sections import Block, Chart, Grid, Headline, Section
 from clv_assets.models.estimator import Z_95
 from clv_assets.models.selection import MILLS
 
@@ -73,14 +74,7 @@ def _conversion(results: Results) -> list[Block]:
             f"{surest.index[0]} is the clearest sign of who converts: it multiplies the odds by "
             f"{odds['estimate'].iloc[0]:.3g}"
         )
-    low, middle, high = odds.iloc[::-1].T.to_numpy()
-    figure = go.Figure(
-        go.Scatter(
-            x=middle, y=odds.index[::-1], mode="markers", error_x={"array": high - middle, "arrayminus": middle - low}
-        )
-    )
-    figure.update_layout(xaxis={"title": "Odds ratio: above 1, more convert", "type": "log"}, yaxis_type="category")
-    figure.add_vline(1, line={"dash": "dot", "color": GREY})
+    figure = ratios(odds.rename(columns={"estimate": "ratio"}), "Odds ratio: above 1, more convert")
     return [
         Chart(title, figure, "For one unit more, or a level against the commonest, with 95% intervals. Clearest first.")
     ]

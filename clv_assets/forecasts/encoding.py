@@ -9,6 +9,7 @@ import pandas as pd
 
 from clv_assets.forecasts.records import covariate_column, signal_column
 from clv_assets.models.subscriptions.encoding import Encoding as AttributeEncoding
+from clv_assets.models.subscriptions.encoding import independent_columns
 from clv_assets.models.value import DAYS_PER_MONTH
 
 
@@ -92,13 +93,8 @@ class Scaling:
     @classmethod
     def learn(cls, features: pd.DataFrame) -> Self:
         values = features.to_numpy()
-        centred = values - values.mean(axis=0)
-        products = centred.T @ centred
-        kept: list[int] = []
-        for column in np.flatnonzero(np.ptp(values, axis=0) > 1e-9):
-            explained = products[column, kept] @ np.linalg.solve(products[np.ix_(kept, kept)], products[kept, column])
-            if explained < (1 - 1e-6) * products[column, column]:
-                kept.append(int(column))
+        varies = np.ptp(values, axis=0) > 1e-9
+        kept = independent_columns((values - values.mean(axis=0)) * varies, 1e-6)
         names, values = list(features.columns[kept]), values[:, kept]
         statistics = np.array([values.mean(axis=0), values.std(axis=0), values.min(axis=0), values.max(axis=0)])
         return cls(names, [name for name in features if name not in names], statistics)

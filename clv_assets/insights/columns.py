@@ -85,12 +85,17 @@ def figure(value: float) -> str:
     return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
 
 
+def level_name(level: Any) -> str:
+    """A flag that was read as a number shows as 1, and not as 1.0."""
+    return f"{level:g}" if isinstance(level, float) else str(level)
+
+
 def groups(values: pd.Series) -> pd.Categorical:
     """A few ordered groups: common levels, or quarters of a number. Equal values share a group."""
     if kind(values) != "number":
         levels = common_levels(values)
-        named = values.astype(str).where(values.isin(levels), OTHER)
-        order = sorted(map(str, levels), key=_natural)
+        named = values.map({it: level_name(it) for it in levels}).astype(object).where(values.isin(levels), OTHER)
+        order = sorted(map(level_name, levels), key=_natural)
     else:
         known = numbers(values).dropna()
         edges = np.unique(known if known.nunique() <= 4 else known.quantile([0.25, 0.5, 0.75, 1], "lower"))
@@ -114,5 +119,6 @@ def as_numbers(customers: pd.DataFrame, names: list[str]) -> pd.DataFrame:
             columns[label(name)] = numbers(values)
         else:
             levels = [values.dropna().max()] if values.nunique() == 2 else common_levels(values, 3)
-            columns |= {f"{label(name)} = {it}": values.isin([it]).astype(float).where(values.notna()) for it in levels}
+            for it in levels:
+                columns[f"{label(name)} = {level_name(it)}"] = values.isin([it]).astype(float).where(values.notna())
     return pd.DataFrame(columns, index=customers.index)

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 import pandas as pd
 import plotly.graph_objects as go
 
+from clv_assets.core.charts import ratios
 from clv_assets.core.results import Results
-from clv_assets.core.sections import BAND, GREY, Chart
+from clv_assets.core.sections import BAND, Chart
 from clv_assets.models.subscriptions.cox import LEAST_P_VALUE
 from clv_assets.subscriptions.contracts import SQL
 from clv_assets.subscriptions.curves import EXTRAPOLATED, OBSERVED, SBG
@@ -55,14 +56,8 @@ def clearest_ratios(results: Results, model: str) -> pd.DataFrame:
 def hazard_ratios(results: Results) -> Iterator[Chart]:
     if not len(rows := clearest_ratios(results, "cox")):
         return
-    top, rows = rows.iloc[0], rows.sort_values("ratio")
-    reach = {"array": rows["ci_high"] - rows["ratio"], "arrayminus": rows["ratio"] - rows["ci_low"]}
-    labels = rows["term"] + rows["drifts"].map({True: " *", False: ""})
-    figure = go.Figure(go.Scatter(x=rows["ratio"], y=labels, mode="markers", error_x=reach))
-    ticks = [0.01, 0.03, 0.1, 0.2, 0.5, 0.8, 1, 1.25, 2, 5, 10, 30, 100]
-    figure.update_xaxes(title="Hazard ratio: above 1, more leave", type="log", tickvals=ticks)
-    figure.update_yaxes(automargin=True)
-    figure.add_vline(1, line={"dash": "dot", "color": GREY})
+    top, labels = rows.iloc[0], rows["term"] + rows["drifts"].map({True: " *", False: ""})
+    figure = ratios(rows.set_index(labels).sort_values("ratio", ascending=False), "Hazard ratio: above 1, more leave")
     caption = (
         "Cox regression: each level against the attribute's commonest, and each number for one unit more, other things "
         "equal. These are associations, not causes." + " * The ratio changes with tenure." * bool(rows["drifts"].any())

@@ -40,15 +40,27 @@ def _retention(results: Results) -> Iterator[Block]:
             f"subscriber from their own tenure for {value.horizon_months} months. Of it, "
             f"{results.money(figures['total_clv_extrapolated'])} is extrapolated, at tenures that nobody has reached."
         )
+        yield from _most_valuable(results)
         yield from _retention_worth(results, figures)
     if results.has("subscription_backtests"):
         yield charts.backtests(results)
         formats = dict.fromkeys(["Error in leavers", "Error in revenue"], "percent") | {"AUC": "number"}
         caption = "Errors are absolute, as a share of what happened. The naive forecast is the last year's churn rate."
         rows = results.df(SQL / "report_track_record.sql").dropna(axis=1, how="all")
-        yield Grid("The track record, against simpler forecasts", rows, formats, caption)
+        errors = rows.groupby("Forecast")["Error in leavers"].mean() if "Error in leavers" in rows else None
+        title = "Nobody left within the backtests"
+        if errors is not None:
+            title = f"The number of leavers was missed by {errors['published']:.0%}; naively, by {errors['naive']:.0%}"
+        yield Grid(title, rows, formats, caption)
     else:
         yield Text(f"These forecasts have not been backtested. {NO_RECORD}")
+
+
+def _most_valuable(results: Results) -> Iterator[Block]:
+    if len(rows := results.df(SQL / "report_most_valuable.sql")):
+        formats = {"Months so far": "count", "A month": "money", "Leaves within 12 months": "percent", "CLV": "money"}
+        title = f"The {len(rows)} most valuable subscribers are worth {results.money(rows['CLV'].sum())}"
+        yield Grid(title, rows, formats, "Everyone is in the table `subscription_scores`.")
 
 
 def _retention_worth(results: Results, figures: dict[str, float]) -> Iterator[Block]:
@@ -80,7 +92,8 @@ def _methods(results: Results) -> Iterator[Block]:
         if len(odds := charts.clearest_ratios(results, "logistic").drop(columns="drifts")):
             odds.columns = pd.Index(["Term", "Odds ratio", "From", "To"])
             caption = "Logistic regression, with 95% intervals. Above 1, more have left."
-            yield Grid("The clearest odds ratios", odds, dict.fromkeys(odds.columns[1:], "number"), caption)
+            title = f"The clearest sign of having left is {odds['Term'].iloc[0]}"
+            yield Grid(title, odds, dict.fromkeys(odds.columns[1:], "number"), caption)
         compared = results.df(SQL / "report_classifiers.sql")
         caption = "Five-fold cross-validation. The propensity blends logistic regression, the forest and boosted trees."
         formats = {"AUC": "number", "Accuracy": "percent", "Log loss": "number"}

@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.special import ndtri
 
 from clv_assets.models.subscriptions import SubscriberSurvival
-from clv_assets.subscriptions.tenure import months_between
+from clv_assets.subscriptions.tenure import months_between, on_joining
 
 CHURN_SPREAD = 0.2  # until backtests say otherwise: the standard deviation of future churn, as a share of the past's
 PRIOR_BACKTESTS = 2  # how many backtests the assumed width of a range counts for
@@ -61,5 +61,5 @@ def _new_subscriber_revenue(model: SubscriberSurvival, subscribers: pd.DataFrame
     joined = subscribers[subscribers["monthly_revenue"] > 0]
     if "observed_months" in joined and (recent := joined["observed_months"] <= 12).sum() >= 30:
         joined = joined[recent]
-    new = typical(joined).assign(tenure_months=0.0, observed_months=0.0, ends_in_months=np.nan, start_known=True)
+    new = on_joining(typical(joined))
     return model.forecast(new, months)[1]["expected_revenue"] / max(len(new), 1)

@@ -10,7 +10,7 @@ from clv_assets.models.subscriptions.baseline import LONGEST_FORECAST_MONTHS
 from clv_assets.models.subscriptions.outlook import HORIZONS
 from clv_assets.subscriptions.reasons import risk_reasons
 from clv_assets.subscriptions.revenue import revenue_outlook, typical
-from clv_assets.subscriptions.tenure import active_rows
+from clv_assets.subscriptions.tenure import active_rows, on_joining
 
 
 def score(model: SubscriberSurvival, subscribers: pd.DataFrame, value: Value) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -33,8 +33,20 @@ def score(model: SubscriberSurvival, subscribers: pd.DataFrame, value: Value) ->
         )
         by_month = by_month.join(revenue_outlook(model, subscribers, expected))
     facts = subscribers.filter(["churned", "tenure_months", "monthly_revenue", "billing_months"])
+    if "monthly_revenue" in subscribers:
+        facts = facts.assign(horizon_over_first_year=_horizon_over_first_year(model, subscribers, value))
     chances = ahead.filter(like="p_churn").assign(risk_reasons=risk_reasons(model, active))
     return pd.concat([facts, chances.reindex(facts.index), future.reindex(facts.index, fill_value=0)], axis=1), by_month
+
+
+def _horizon_over_first_year(model: SubscriberSurvival, subscribers: pd.DataFrame, value: Value) -> pd.Series:
+    """For a new subscriber like each: the months after the first that they are worth, over those of their first year.
+
+    A difference in churn compounds, so a year of a channel's revenue understates how far it is from the others.
+    """
+    terms = value.horizon_months, value.annual_discount_rate
+    new = model.forecast(on_joining(subscribers), max(value.horizon_months, 12), *terms)[0]
+    return (new["discounted_months"] - 1).clip(lower=1e-3) / (new["expected_months_12m"] - 1).clip(lower=1e-3)
 
 
 def retention_gain(model: SubscriberSurvival, subscribers: pd.DataFrame, value: Value, points: float) -> float:

@@ -57,6 +57,11 @@ def active_rows(spells: pd.DataFrame) -> pd.DataFrame:
     return on_current_plan(spells[~spells["churned"]])
 
 
+def on_joining(subscribers: pd.DataFrame) -> pd.DataFrame:
+    """The same people, as forecasts would read them if they joined today."""
+    return subscribers.assign(tenure_months=0.0, observed_months=0.0, ends_in_months=np.nan, start_known=True)
+
+
 def learning_rows(spells: pd.DataFrame) -> pd.DataFrame:
     """`on_current_plan`, with the time that those who moved to a longer plan spent safely on their first."""
     if "months_before_plan" not in spells:

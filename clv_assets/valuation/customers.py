@@ -9,7 +9,8 @@ from clv_assets.valuation.upstream import BUYERS, SUBSCRIBERS, Upstream, stacked
 
 UNKNOWN = "(unknown)"
 OWN_DIMENSIONS = ("all", "cohort", "channel")  # of cohort_value, beside the user's columns
-SCORES = ["clv", "value_at_risk", *(f"{it}_{n}m" for it in ("expected_revenue", "p_purchase") for n in (1, 3, 12))]
+BY_HORIZON = [f"{it}_{n}m" for it in ("expected_revenue", "p_purchase", "p_churn") for n in (1, 3, 12)]
+SCORES = ["clv", "value_at_risk", "billing_months", "horizon_over_first_year", *BY_HORIZON]
 
 
 def customer_values(upstream: Upstream, new_since: date | None) -> Query:

@@ -1,12 +1,16 @@
 import duckdb
 import mlflow
+import numpy as np
 import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
 from clv_assets.core.locations import local_tracking_uri
 from clv_assets.core.project import load_project
+from clv_assets.demos.subscribers import CHANNELS, PAYMENTS, PLANS, simulate_subscribers
+from clv_assets.models.value import discount_factors
 from clv_assets.runner import materialize
+from tests.commands import clv
 
 pytestmark = pytest.mark.slow
 
@@ -49,6 +53,21 @@ def test_beyond_telcos_last_tenure_the_curve_is_marked_and_keeps_falling(out):
     observed, beyond = curves.loc["subscription"], curves.loc["subscription_extrapolated"]
     assert (observed["months"].max(), beyond["months"].min()) == (72, 73)
     assert (pd.concat([observed.tail(1), beyond])["survival"].diff()[1:] < -0.001).all()
+
+
+def test_a_channels_value_compounds_its_churn_over_the_whole_horizon(tmp_path):
+    simulate_subscribers(9000).to_csv(tmp_path / "s.csv", index=False)
+    clv("run", tmp_path / "s.csv", "--out", tmp_path / "out")
+    values = published(tmp_path / "out", "FROM channel_value").set_index("channel")["value"]
+    months = np.arange(36)
+    for channel, effect in CHANNELS.items():
+        # The simulation's hazards are gamma, so the share who pay each month has a closed form.
+        revenue = [
+            price * (1 + months * 0.05 / 1.5 * np.exp(effect + of_plan + of_payment)) ** -1.5
+            for price, of_plan in PLANS.values()
+            for of_payment in PAYMENTS.values()
+        ]
+        assert values[channel] == pytest.approx(np.mean(revenue, axis=0) @ discount_factors(36, 0.1), rel=0.05)
 
 
 def test_every_fit_loads_from_mlflow_and_predicts(out, telco, monkeypatch):

@@ -93,6 +93,12 @@ def test_forecast_value_adds_the_days_that_are_left(groups):
     assert june["forecast_revenue"].tolist() == pytest.approx([8 + 20, 8 + 80, 8 + 170, 8 + 355])
 
 
+def test_a_subscribers_second_order_is_their_first_renewal(groups):
+    everyone = groups.loc["subscriptions", "all", "all"]
+    for column in ("second_order_rate", "forecast_second_order_rate"):
+        assert everyone.loc[[30, 90], column].tolist() == pytest.approx([0, 2 / 3])
+
+
 def test_a_first_order_counts_under_each_of_its_products_and_older_customers_under_none(groups):
     by_product = groups.loc["transactions", "product"].xs(30, level="days")["customers"]
     assert by_product.to_dict() == {"(none)": 1, "cake": 1, "tea": 2}

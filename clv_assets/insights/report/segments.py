@@ -35,7 +35,7 @@ def _segments(results: Results, buying: bool) -> Iterator[Block]:
     table = _summary(results, "rfm_segment" if buying else "subscriber_segment", buying)
     table = table.loc[[name for name in meanings if name in table.index]]
     who = "buyers" if both else "customers" if buying else "subscribers"
-    yield _shares(table if buying else table.drop("Lost", errors="ignore"), who)
+    yield _shares(present := table if buying or len(table) == 1 else table.drop("Lost", errors="ignore"), who)
     beside_buyers = not buying and results.has("customer_scores")
     rows = table.drop(columns=["mean_CLV", *["engagement"] * beside_buyers], errors="ignore")
     rows = rows.rename_axis("segment").reset_index()
@@ -43,7 +43,7 @@ def _segments(results: Results, buying: bool) -> Iterator[Block]:
     caption = (
         f"Each is a list: for instance `clv export champions{' --subscribers' * beside_buyers} --to champions.csv`."
     )
-    yield Grid(f'The largest segment is "{table["customers"].idxmax()}"', rows, FORMATS, caption)
+    yield Grid(f'The largest segment is "{present["customers"].idxmax()}"', rows, FORMATS, caption)
     if not results.has("segment_moves"):
         return
     moves = results.df("FROM segment_moves WHERE (business = 'transactions') = $buying", buying=buying)

@@ -40,7 +40,7 @@ class Encoding:
                 terms += [[name, level, 0.0] for level in levels[name][1:]]
         matrix = cls(numbers, levels, terms, []).matrix(table)
         means = matrix.mean(axis=0)
-        kept = _independent(matrix - means, least_own_variance)
+        kept = independent_columns(matrix - means, least_own_variance)
         used = [[name, level, float(mean)] for (name, level, _), mean in zip(terms, means, strict=True)]
         used = [term for term, keep in zip(used, kept, strict=True) if keep]
         varied = {name for (name, *_), spread in zip(terms, np.ptp(matrix, axis=0), strict=True) if spread}
@@ -107,7 +107,8 @@ def _floats(column: pd.Series) -> np.ndarray:
     return np.where(np.isfinite(values), values, np.nan)
 
 
-def _independent(centred: np.ndarray, least_own_variance: float) -> np.ndarray:
+def independent_columns(centred: np.ndarray, least_own_variance: float) -> np.ndarray:
+    """Whether each column varies, and the kept ones before it leave this share of its variance unexplained."""
     unexplained = centred.T @ centred
     total, kept = np.diag(unexplained).copy(), np.ptp(centred, axis=0) > 0
     for column in np.flatnonzero(kept):

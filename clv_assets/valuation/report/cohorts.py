@@ -40,7 +40,8 @@ def _values(results: Results, rows: pd.DataFrame, dimension: str, person: str) -
     if rows["level"].nunique() < (1 if dimension in ("all", "cohort") else 2):
         return []
     dimension = dimension.replace("_", " ")
-    table = rows[rows["days"] == 90].set_index("level")[["customers", "is_new", "second_order_rate"]]
+    table = rows[rows["days"] == 90].set_index("level")
+    table = table[["customers", "is_new"]].assign(second_order_rate=table["forecast_second_order_rate"])
     table["std_error"] = rows[rows["days"] == 365].set_index("level")["std_error"]
     table = table.join(
         rows.pivot(index="level", columns="days", values="forecast_revenue").rename(columns=str)
@@ -62,7 +63,7 @@ def _values(results: Results, rows: pd.DataFrame, dimension: str, person: str) -
     columns = {"level": (dimension[0].upper() + dimension[1:], ""), "customers": (f"{person.title()}s", "count")}
     columns |= {str(days): (f"{days} days", "money") for days in (30, 90, 180, 365)}
     columns["second_order_rate"] = (f"{'Bought again' if person == 'buyer' else 'Renewed'} in 90 days", "percent")
-    caption = "Net revenue a customer: actual so far, plus their forecast for the days still to come."
+    caption = "Net revenue a customer, and the share who came back: actual so far, plus the forecast for the rest."
     if not table["is_new"].all():
         caption += f" Cohorts up to {table.loc[~table['is_new'], 'level'].max()} hold customers from before the data."
     return [grid(title, table, columns, caption)]
@@ -80,7 +81,7 @@ def _backtest(results: Results, rows: pd.DataFrame, person: str) -> list[Block]:
     )
     error = (expected - actual).abs().sum() / actual.sum()
     title = f"Forecasts of a new {person}'s first three months were off by {error:.0%}"
-    return [Chart(title, figure, "Each was made before the cohort's first customer came.")]
+    return [Chart(title, figure, "The month of joining and the next two, forecast before the first of them came.")]
 
 
 def _triangles(results: Results, rows: pd.DataFrame, values: pd.DataFrame, person: str) -> list[Block]:
@@ -113,7 +114,9 @@ def _triangles(results: Results, rows: pd.DataFrame, values: pd.DataFrame, perso
     ]
     if rows["cumulative_revenue"].notna().any():
         value = heatmap(rows, "cumulative_revenue", in_currency("Revenue so far", results.currency), ",.0f")
-        charts.append(Chart(f"By then each {person} has brought {results.money(mean('cumulative_revenue'))}", value))
+        charts.append(
+            Chart(f"By the end of month {month}, each has brought {results.money(mean('cumulative_revenue'))}", value)
+        )
     return charts
 
 
@@ -145,7 +148,7 @@ def _textbook(results: Results, rows: pd.DataFrame, person: str) -> list[Block]:
     title = f"The textbook formula makes a {person} worth {results.money(everyone['clv_textbook'])}"
     if pd.notna(everyone["clv"]):
         past, coming = (results.money(everyone[name]) for name in ("value_to_date", "clv"))
-        title += f"; the mean one has brought {past}, with {coming} to come"
+        title += f"; the mean {basis(results)} so far is {past}, with {coming} to come"
     caption = "The means include those who have left. Every cohort is in `historical_clv`."
     spread = rows.iloc[: -1 if len(rows) > 2 else 0].iloc[:: -max(len(rows) // 6, 1)].iloc[::-1]
     return [Text(said), grid(title, pd.concat([rows.tail(1), spread]), columns, caption)]

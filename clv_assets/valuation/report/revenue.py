@@ -4,16 +4,18 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from clv_assets.core.results import Results
-from clv_assets.core.sections import BAND, BLUE, GREY, INK, ORANGE, Block, Chart, Headline, in_currency
+from clv_assets.core.sections import BLUE, GREY, INK, ORANGE, Block, Chart, Headline, in_currency
+from clv_assets.forecasts.report_measure import band
 from clv_assets.valuation.report.common import by_business, grid, to_come
 from clv_assets.valuation.revenue import errors_by_horizon
 
 RULES = {"last_month_rule": "Last month again", "last_year_rule": "Same months last year"}
-PAST_REVENUE = (
-    ("purchases", "day", "amount"),
-    ("refunds", "day", "amount"),
-    ("subscription_history", "month", "revenue"),
-)
+PAST = {
+    "purchases": """
+        SELECT date_trunc('month', day) AS month, sum(amount)::DOUBLE AS revenue
+        FROM (SELECT day, amount FROM purchases UNION ALL SELECT day, amount FROM refunds) GROUP BY month""",
+    "subscription_history": "SELECT month::TIMESTAMP AS month, revenue FROM subscription_history",
+}
 
 
 def headlines(results: Results) -> list[Headline]:
@@ -50,14 +52,8 @@ def blocks(results: Results) -> list[Block]:
 def _forecast(results: Results) -> Chart:
     ahead = results.df("SELECT * FROM revenue_forecast ORDER BY month LIMIT 24")
     month, total = ahead["month"], ahead["total_revenue"]
-    edge = {"mode": "lines", "line_width": 0, "hoverinfo": "skip"}
-    figure = go.Figure(
-        [
-            go.Scatter(x=month, y=ahead["total_high"], showlegend=False, **edge),
-            go.Scatter(x=month, y=ahead["total_low"], fill="tonexty", fillcolor=BAND, name="80% range", **edge),
-            go.Scatter(x=month, y=total, name="Forecast", line_color=BLUE, mode="lines"),
-        ]
-    )
+    line = go.Scatter(x=month, y=total, name="Forecast", line_color=BLUE, mode="lines")
+    figure = go.Figure([band(month, ahead["total_low"], ahead["total_high"]), line])
     share = ahead["new_revenue"].head(12).sum() / total.head(12).sum() if total.head(12).sum() > 0 else 0
     last = min(len(ahead), 12)
     title = f"With nobody new, monthly revenue goes from {results.money(total[0])} to {results.money(total[last - 1])}"
@@ -84,17 +80,11 @@ def _forecast(results: Results) -> Chart:
 
 def _past(results: Results, as_of: pd.Timestamp) -> pd.Series:
     """The latest whole months, on the same basis as the forecast."""
-    parts = [
-        f"SELECT date_trunc('month', {day}) AS month, {amount} AS amount FROM {table}"
-        for table, day, amount in PAST_REVENUE
-        if results.has(table)
-    ]
+    parts = [results.df(statement).set_index("month")["revenue"] for it, statement in PAST.items() if results.has(it)]
     if not parts:
         return pd.Series()
-    statement = f"""
-        SELECT month, sum(amount)::DOUBLE AS revenue FROM ({" UNION ALL ".join(parts)})
-        WHERE month + INTERVAL 1 MONTH <= $as_of GROUP BY month ORDER BY month DESC LIMIT 36"""
-    return results.df(statement, as_of=as_of).set_index("month")["revenue"].dropna()
+    months = pd.concat(parts, axis=1, join="inner").sum(axis=1, min_count=1).dropna().sort_index()
+    return months[months.index + pd.DateOffset(months=1) <= as_of].tail(36)
 
 
 def _track_record(backtests: pd.DataFrame, person: str) -> list[Block]:

@@ -21,7 +21,7 @@ SELECT
     avg(forecast) AS forecast_revenue,
     stddev_samp(forecast) / sqrt(count(*)) AS std_error,
     avg(came_back::INT) FILTER (ended) AS second_order_rate,
-    CASE WHEN business = 'transactions' THEN least(greatest(avg(p_came_back), 0), 1) END AS forecast_second_order_rate
+    least(greatest(avg(p_came_back), 0), 1) AS forecast_second_order_rate
 FROM members
 GROUP BY business, dimension, level, days
 QUALIFY dimension = 'cohort'

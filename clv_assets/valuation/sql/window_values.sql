@@ -23,6 +23,7 @@ SELECT
     so_far + to_1m * expected_1m + to_3m * (expected_3m - expected_1m) + to_12m * (expected_12m - expected_3m) AS forecast,
     CASE
         WHEN came_back THEN 1
+        WHEN business = 'subscriptions' THEN CASE WHEN active AND renewal_days < days THEN p_renewal ELSE 0 END
         ELSE to_1m * p_1m + to_3m * (p_3m - p_1m) + to_12m * (p_12m - p_3m)
     END AS p_came_back
 FROM weighted

@@ -52,7 +52,7 @@ TABLES = (
             ),
             "std_error": number("Of forecast_revenue, from the group's size.", optional=True),
             "second_order_rate": probability("The share of the observed who bought again or renewed.", optional=True),
-            "forecast_second_order_rate": probability("The same for all buyers, with the forecast.", optional=True),
+            "forecast_second_order_rate": probability("The same for everyone, with the forecast.", optional=True),
         },
     ),
 )
