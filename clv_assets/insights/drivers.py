@@ -16,6 +16,7 @@ from clv_assets.insights.columns import (
     figure,
     kind,
     label,
+    level_name,
     numbers,
     usable,
 )
@@ -68,7 +69,7 @@ def _driver(split: Split, name: str) -> dict[str, Any] | None:
     return {
         "driver": label(name),
         "is_attribute": name.startswith(ATTRIBUTE),
-        "level": f"{figure(group)} or more" if is_number else str(group),
+        "level": f"{figure(group)} or more" if is_number else level_name(group),
         "customers": inside.sum(),
         "retention": stayed[inside].mean(),
         "others_retention": stayed[~inside].mean(),
@@ -122,8 +123,10 @@ def lapse_tree(split: Split, names: list[str]) -> pd.DataFrame:
             least = figure(known[known[:, column] > tree.threshold[node], column].min())
             no, yes = f"under {least}", f"{least} or more"
         else:
-            others = {*split.train[name].astype("string").fillna(MISSING)} - {str(level)}
-            no, yes = others.pop() if len(others) == 1 else f"other than {level}", level
+            others = {MISSING if pd.isna(it) else level_name(it) for it in split.train[name].unique()} - {
+                level_name(level)
+            }
+            no, yes = others.pop() if len(others) == 1 else f"other than {level_name(level)}", level_name(level)
         rows += visit(tree.children_left[node], node, f"{label(name)}: {no}")
         return rows + visit(tree.children_right[node], node, f"{label(name)}: {yes}")
 

@@ -16,6 +16,7 @@ from clv_assets.insights.columns import (
     figure,
     kind,
     label,
+    level_name,
     numbers,
     signed_log,
     usable,
@@ -50,7 +51,7 @@ def _profile(name: str, values: pd.Series) -> dict[str, Any]:
     # The commonest value of free text would be somebody's name or note.
     if column_kind not in ("empty", "text"):
         (mode,) = common_levels(values, 1)
-        row["mode"] = figure(mode) if column_kind == "number" else str(mode).removesuffix(" 00:00:00")
+        row["mode"] = figure(mode) if column_kind == "number" else level_name(mode).removesuffix(" 00:00:00")
     if column_kind == "date":
         row |= {"first_day": values.min().date(), "last_day": values.max().date()}
     if column_kind == "number":

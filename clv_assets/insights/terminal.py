@@ -24,6 +24,11 @@ def describe(results: Results, customer_id: str, out: Path, whole_history: bool 
             yield f"\nAs a {role}"
         yield from _standing(facts, results.money)
         yield from _forecast(facts, results.money)
+        if role == "buyer":
+            yield from _past(customer, results, out, whole_history)
+
+
+def _past(customer: Customer, results: Results, out: Path, whole_history: bool) -> Iterator[str]:
     if found := customer.p_alive_path(results, out):
         yield f"\nP(alive) over time, by the {found[0]} model alone (^ marks purchases)"
         yield from chart(found[1])

@@ -36,8 +36,7 @@ def backtest(contracts: Contracts, base: Base, data_begins: date | None = None) 
         active = active_rows(spells)
         said = {name: model.forecast(active, 12) for name, model in models.items()}
         forecasts = {name: each for name, (each, _) in said.items()} | {NAIVE: _naive(day, spells)}
-        for months in ended_horizons(day, contracts.as_of):
-            outcomes = _outcomes(active, day, months, base, today)
+        for months, outcomes in _outcomes(active, day, contracts.as_of, base, today):
             for name, rows in _judged(forecasts, outcomes, active, day, months):
                 parts[name].append(rows)
         if priced:
@@ -77,15 +76,21 @@ def _naive(day: date, spells: pd.DataFrame) -> pd.DataFrame:
     return forecast
 
 
-def _outcomes(active: pd.DataFrame, day: date, months: int, base: Base, contracts: Table) -> pd.DataFrame:
-    until, ends = add_months(day, months), base.spells["end_date"][base.spells["start_date"] < pd.Timestamp(day)]
+def _outcomes(
+    active: pd.DataFrame, day: date, as_of: date, base: Base, contracts: Table
+) -> Iterator[tuple[int, pd.DataFrame]]:
+    """For each horizon that has ended, whether they left and what they paid."""
+    horizons = {months: add_months(day, months) for months in ended_horizons(day, as_of)}
+    ends = base.spells["end_date"][base.spells["start_date"] < pd.Timestamp(day)]
     ends = ends[~ends.index.duplicated(keep="last")].reindex(active.index)
-    outcomes = (ends < pd.Timestamp(until)).to_frame("churned")
-    if "monthly_revenue" not in base.spells:
-        return outcomes
-    window = {"since": day, "until": until, "months": months}
-    earned = Query(SQL / "earned.sql", contracts=contracts, customers=outcomes.reset_index(), **window).df()
-    return outcomes.join(earned.set_index("customer_id")).fillna({"actual_revenue": 0})
+    windows = {"since": day, "months": list(horizons), "ends": list(horizons.values())}
+    earned = Query(SQL / "earned.sql", contracts=contracts, customers=ends.reset_index(), **windows).df()
+    for months, until in horizons.items():
+        outcomes = (ends < pd.Timestamp(until)).to_frame("churned")
+        if "monthly_revenue" in base.spells:
+            paid = earned[earned["months"] == months].set_index("customer_id")["actual_revenue"]
+            outcomes = outcomes.join(paid).fillna({"actual_revenue": 0})
+        yield months, outcomes
 
 
 def _judged(

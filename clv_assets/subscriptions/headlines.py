@@ -5,6 +5,7 @@ from clv_assets.core.sections import Headline
 from clv_assets.subscriptions.contracts import SQL
 
 NO_RECORD = "A track record takes start and end dates, and four months of history."
+FEWEST_DATES = 6  # The headline's error is that of the longest horizon with so many backtests.
 
 
 def headlines(results: Results) -> list[Headline]:
@@ -44,8 +45,10 @@ def _coming(results: Results, months: int, order: int) -> Headline:
 def _record(results: Results) -> Headline:
     if not results.has("subscription_backtests"):
         return Headline("Past forecast error", "Not known", NO_RECORD, order=40)
-    record = results.df(SQL / "report_track_record.sql").query("Forecast == 'published'").iloc[-1]
-    detail = f"In {record['Months ahead']}-month revenue, on average over {record['Dates']} past dates."
+    records = results.df(SQL / "report_track_record.sql").query("Forecast == 'published'")
+    record = records[records["Dates"] >= min(FEWEST_DATES, records["Dates"].max())].iloc[-1]
+    dates = f"{record['Dates']} backtest{'s' * (record['Dates'] != 1)}"
+    detail = f"Of {record['Months ahead']}-month revenue, in {dates}."
     return Headline("Past forecast error", f"{record['Error in revenue']:.1%}", detail, order=40)
 
 

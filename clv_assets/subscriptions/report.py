@@ -47,10 +47,12 @@ def _retention(results: Results) -> Iterator[Block]:
         formats = dict.fromkeys(["Error in leavers", "Error in revenue"], "percent") | {"AUC": "number"}
         caption = "Errors are absolute, as a share of what happened. The naive forecast is the last year's churn rate."
         rows = results.df(SQL / "report_track_record.sql").dropna(axis=1, how="all")
-        errors = rows.groupby("Forecast")["Error in leavers"].mean() if "Error in leavers" in rows else None
         title = "Nobody left within the backtests"
-        if errors is not None:
-            title = f"The number of leavers was missed by {errors['published']:.0%}; naively, by {errors['naive']:.0%}"
+        if "Error in leavers" in rows:
+            ours, naive = rows[rows["Months ahead"] == 1].set_index("Forecast")["Error in leavers"][
+                ["published", "naive"]
+            ]
+            title = f"Next month's leavers were missed by {ours:.0%}, and by {naive:.0%} at last year's rate"
         yield Grid(title, rows, formats, caption)
     else:
         yield Text(f"These forecasts have not been backtested. {NO_RECORD}")

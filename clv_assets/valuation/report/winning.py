@@ -1,10 +1,10 @@
-"""Channels, deals and the retention offer, each against its cost."""
+"""What a new customer is worth against what winning one costs: overall, by channel and by deal."""
 
 import pandas as pd
 import plotly.graph_objects as go
 
 from clv_assets.core.results import Results
-from clv_assets.core.sections import Block, Chart, Headline, Text, in_currency
+from clv_assets.core.sections import Block, Chart, Headline, in_currency
 from clv_assets.valuation.channels import ALL
 from clv_assets.valuation.deals import present_values
 from clv_assets.valuation.report.common import basis, by_business, grid
@@ -23,8 +23,6 @@ def blocks(results: Results) -> list[Block]:
         parts += [*_payback(results, rows, person), *_channels(results, rows, person)]
     if results.has("deal_appraisals"):
         parts.append(_deals(results))
-    if results.project.retention_offer and results.has("retention_targets"):
-        parts += _retention(results)
     return parts
 
 
@@ -99,40 +97,3 @@ def _deals(results: Results) -> Block:
     if len(deals) == 1:
         title = f"The deal {'pays' if paying else 'does not pay'} within {months} months"
     return grid(title, deals, columns, caption)
-
-
-def _retention(results: Results) -> list[Block]:
-    offer = results.project.retention_offer
-    assert offer
-    assumption = Text(
-        f"The save rate of {offer.save_rate:.0%} is an assumption, not a measurement. "
-        "Keep a control group out of the campaign to measure it. The customers are ranked in `retention_targets`."
-    )
-    if not results.project.value.margin:
-        count, margin = results.df(
-            "SELECT count(*), max(break_even_margin) FROM retention_targets WHERE rank <= 100"
-        ).to_numpy()[0]
-        said = (
-            f"Without a `margin`, nobody can be called worth contacting. The top {count:.0f} need a "
-            f"margin of {margin:.1%}."
-        )
-        return [Text(said), assumption]
-    count, gain = results.df(
-        "SELECT count(*), coalesce(sum(expected_gain), 0) FROM retention_targets WHERE worth_contacting"
-    ).to_numpy()[0]
-    curve = results.df(
-        """SELECT rank, sum(expected_gain) OVER (ORDER BY rank) AS gain FROM retention_targets WHERE rank <= $most
-        QUALIFY (rank - 1) % $step = 0 ORDER BY rank""",
-        most=(most := int(max(3 * count, 100))),
-        step=most // 200 + 1,
-    )
-    figure = go.Figure(go.Scatter(x=curve["rank"], y=curve["gain"], mode="lines"))
-    figure.update_layout(
-        xaxis_title="Customers contacted, most at risk first",
-        yaxis_title=in_currency("Expected gain", results.currency),
-    )
-    title = (
-        f"{count:,.0f} customers are worth an offer costing {results.money(offer.cost)}, for a gain "
-        f"of {results.money(gain)}"
-    )
-    return [Chart(title, figure), assumption]
