@@ -11,15 +11,18 @@ import numpy as np
 import pandas as pd
 
 from clv_assets.core.settings.forecast import Forecast
+from clv_assets.forecasts.attrition import usual_attrition
 from clv_assets.forecasts.baseline import BG_BB, PURCHASE_MODELS, Baseline, choose_baseline, table_for, too_little
 from clv_assets.forecasts.dates import HORIZONS, days_ahead
 from clv_assets.forecasts.demand import Demand, learn_demand, no_demand
 from clv_assets.forecasts.encoding import Encoding, with_demand
 from clv_assets.forecasts.learners import CLASSIFIERS, Classifier, Regression
 from clv_assets.forecasts.lessons import Lessons, further_purchases, log_odds
+from clv_assets.forecasts.season import learn_season
 from clv_assets.forecasts.snapshots import Snapshots
 from clv_assets.forecasts.survival import Cox, DiscreteSurvival, KaplanMeier
 from clv_assets.models import BetaGeoBetaBinomial, GammaGamma, NotEnoughData
+from clv_assets.models.value import DAYS_PER_MONTH
 
 SEASONAL = "seasonal"  # The baseline, scaled by demand.
 Learner = Classifier | Cox | DiscreteSurvival
@@ -110,9 +113,7 @@ def fit_candidates(snapshots: Snapshots, day: date, settings: Forecast, clv_mont
 
     lessons, demand = Lessons(snapshots, day, baseline, encoding), None
     if lessons.starts and settings.adjust_demand and not fitted.simple_because:
-        demand = fitted.attempt(
-            SEASONAL, lambda: learn_demand(lessons.days(), orders, revenue, snapshots.first_day, day)
-        )
+        demand = fitted.attempt(SEASONAL, partial(_fit_demand, snapshots, day, lessons.days(), orders, revenue))
     demand = demand or no_demand(len(days))
     busy = np.cumsum(orders * demand.orders.factor) / np.maximum(np.cumsum(orders), 1e-300)
     busy_days = {months: float((days * busy)[months - 1]) for months in sorted({*HORIZONS, clv_months})}
@@ -142,6 +143,16 @@ def _fit_baseline(
         spend = GammaGamma(first_orders=True).fit(customers) if records.history.has_amounts else None
     allowed = [] if fitted.simple_because else settings.purchase_models
     return choose_baseline(customers, fitted.purchase_models, allowed, spend)
+
+
+def _fit_demand(snapshots: Snapshots, day: date, past: pd.DataFrame, orders: np.ndarray, revenue: np.ndarray) -> Demand:
+    customers = snapshots.on(day).customers
+    newcomers = int((customers.age_days < 91).sum())
+    season = learn_season(snapshots.business_sales, day, newcomers / (newcomers + past.purchases.tail(91).sum() + 1))
+    demand = learn_demand(past, orders, revenue, season, snapshots.first_day, day)
+    pace = orders / np.diff(days_ahead(day, len(orders)), prepend=0)
+    months = (day - snapshots.first_day).days / DAYS_PER_MONTH
+    return demand.with_orders_times(usual_attrition(pace, months, customers.frequency.to_numpy()))
 
 
 def _fit_learners(fitted: Fitted, lessons: Lessons, settings: Forecast) -> dict[str, Any]:

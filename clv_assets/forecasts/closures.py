@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-HALVES_A_YEAR = 24
+from clv_assets.forecasts.season import HALVES_A_YEAR
 
 
 def allow_for_closures(periods: pd.DataFrame) -> pd.DataFrame:

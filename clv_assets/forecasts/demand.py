@@ -1,23 +1,34 @@
 """How the whole base departs from the purchase model: a season, a drifting level, and the size of orders."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from clv_assets.forecasts.calendar_weights import calendar_weights
-from clv_assets.forecasts.closures import HALVES_A_YEAR, allow_for_closures
+from clv_assets.forecasts.closures import allow_for_closures
 from clv_assets.forecasts.dates import days_ahead
-from clv_assets.forecasts.gaussian_process import Part, posterior
+from clv_assets.forecasts.gaussian_process import Part, posterior, slope, walk
+from clv_assets.forecasts.season import (
+    HALVES_A_YEAR,
+    Season,
+    half_months,
+    relative_value,
+    season_shape,
+    value_variation,
+)
 from clv_assets.models.value import DAYS_PER_MONTH
 
 # Standard deviations, on the log scale, that each kind of departure may have.
 SEASON = (0, 0.05, 0.1, 0.2, 0.4, 0.8)
 DRIFT = (0, 0.01, 0.03, 0.1, 0.3)
 PASSING = (0.01, 0.03, 0.06, 0.12, 0.25)
-# All but the season holds for a quarter, and then halves every quarter.
+# What does not last holds for a quarter, and then halves every quarter.
 HOLDS_MONTHS, HALF_LIFE_MONTHS = 3, 3
+# A purchase model takes part of a busy spell for a change in its customers, and forgets it over so many months.
+MEMORY_MONTHS = 4
 
 
 @dataclass(frozen=True)
@@ -34,6 +45,9 @@ class Demand:
     orders: Departure
     order_value: Departure
 
+    def with_orders_times(self, factor: np.ndarray) -> Self:
+        return replace(self, orders=replace(self.orders, factor=self.orders.factor * factor))
+
 
 def no_demand(months: int) -> Demand:
     """The purchase model as it is, with a level that is taken to be unsure by a quarter."""
@@ -41,40 +55,23 @@ def no_demand(months: int) -> Demand:
     return Demand(Departure(ones, ones, np.full((months, months), 0.25**2)), Departure(ones, ones, np.diag(0 * ones)))
 
 
-def learn_demand(past: pd.DataFrame, orders: np.ndarray, revenue: np.ndarray, first_day: date, day: date) -> Demand:
+def learn_demand(
+    past: pd.DataFrame, orders: np.ndarray, revenue: np.ndarray, season: Season, first_day: date, day: date
+) -> Demand:
     """`orders` and `revenue` are what the purchase model expects in each month from `day`.
 
     `past` has a row for each day up to `day`: `purchases`, `revenue`, `squares` (of the amounts), and the model's
-    `expected_purchases` and `expected_revenue`, spread evenly over their month.
+    `expected_purchases` and `expected_revenue`, spread evenly over their month. `season` is the whole business's.
     """
     periods = allow_for_closures(_half_months(past, orders, revenue, first_day, day))
     periods = periods.assign(expected=periods.expected * periods.opening)[~periods.gap]
-    known = periods[periods.month < 0]
-    bought, expected, value = (known[name].to_numpy() for name in ("purchases", "expected", "value"))
-    shared = _shared_parts(periods, len(known))
+    ahead = periods[periods.month >= 0]
+    factors, yearly, covariance = _orders(periods, season)
+    of_orders = _by_month(ahead.month, ahead.expected, factors, yearly, covariance)
+    of_value = _by_month(ahead.month, ahead.expected * ahead.value * factors, *_order_value(periods, season))
 
-    # A model that overreacts to a busy spell, or sees a decline too steep, errs in step with its own forecast.
-    pace = np.log(periods.pace / periods.pace.iloc[len(known)]).clip(-2, 2).to_numpy()
-    surprise = np.log((bought + 0.5) / (expected + 0.5)).clip(-2, 3)
-    parts = shared | {"level": Part(np.ones((len(periods),) * 2), [0.3]), "pace": Part(np.outer(pace, pace), [0.5])}
-    order_factors, of_orders = _departure(periods, periods.expected, parts, surprise, 1 / expected)
-
-    # Orders tend to be larger when there are more of them.
-    busy = np.concatenate([surprise * expected / (expected + 100), np.log(order_factors)])
-    parts = shared | {"level": Part(parts["level"].shape, [0.01, 0.1]), "busy": Part(np.outer(busy, busy), [0.3])}
-    # Refunds can outweigh a period's sales.
-    relative = np.maximum((known.revenue.to_numpy() + value / 2) / ((bought + 0.5) * value), 0.2)
-    spread = known.squares.sum() * bought.sum() / max(known.revenue.sum() ** 2, 1e-12) - 1
-    shares = periods.expected * periods.value * np.concatenate([np.ones(len(known)), order_factors])
-    _, of_value = _departure(periods, shares, parts, np.log(relative), max(spread, 1e-6) / (bought + 0.5))
-    sums = (
-        periods.assign(plain=periods.pace * periods.days, if_open=periods.expected / periods.opening)
-        .iloc[len(known) :]
-        .groupby("month")
-        .sum()
-    )
-    trading_days = (sums.expected / sums.plain).to_numpy()
-    open_share = (sums.expected / sums.if_open).to_numpy()
+    sums = ahead.assign(plain=ahead.pace * ahead.days, if_open=ahead.expected / ahead.opening).groupby("month").sum()
+    trading_days, open_share = (sums.expected / sums.plain).to_numpy(), (sums.expected / sums.if_open).to_numpy()
     return Demand(
         Departure(of_orders.factor * trading_days, of_orders.season * open_share, of_orders.covariance), of_value
     )
@@ -92,7 +89,7 @@ def _half_months(
     table = past[["purchases", "revenue", "squares"]].reset_index(drop=True).reindex(range(len(days)))
     table = table.assign(
         month=np.concatenate([np.full(len(past), -1), month]),
-        half=days.year * HALVES_A_YEAR + days.month * 2 + (days.day > 15),
+        half=half_months(days),
         age=((days - pd.Timestamp(first_day)).days + 0.5) / DAYS_PER_MONTH,
         pace=pace,
         value=takings / pace,
@@ -104,38 +101,105 @@ def _half_months(
     return sums.join(halves[["age", "pace", "value"]].mean()).reset_index()
 
 
-def _shared_parts(periods: pd.DataFrame, known: int) -> dict[str, Part]:
-    half, age = periods.half.to_numpy(), periods.age.to_numpy()
-    apart = np.abs(half[:, None] - half) % HALVES_A_YEAR
-    months_apart = np.minimum(apart, HALVES_A_YEAR - apart) / 2
-    # A random walk out from today, both ways. On the log of the log's age, it wanders more while a business is young.
-    when = np.log(age / age[max(known - 1, 0)])
-    walk = np.where(np.outer(when, when) > 0, np.minimum(np.abs(when)[:, None], np.abs(when)), 0)
-    # How many ordinary days' orders a period holds.
-    length = (periods.expected / periods.opening / periods.pace).to_numpy()
+def _orders(periods: pd.DataFrame, season: Season) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For each coming period: its factor, the part of that which is yearly, and the covariance of the logarithms."""
+    known = periods[periods.month < 0]
+    now, expected = len(known), known.expected.to_numpy()
+    month = periods.month.to_numpy()[now:]
+    seen = np.log((known.purchases.to_numpy() + 0.5) / (expected + 0.5)).clip(-2, 3)
+    surprising = _unforeseen_season(periods.half.to_numpy(), now, _share_foreseen(known))
+    assumed = surprising @ season.orders
+    parts = _restless_parts(periods, now) | {
+        "season": Part(surprising @ season_shape() @ surprising.T, SEASON),
+        # The whole business's season counts only as far as it explains what the existing customers did.
+        "misfit": slope(assumed, (0, 1) if assumed.any() else [0]),
+        "level": slope(np.ones(len(periods)), [0.3]),
+        # A model that sees a decline too steep errs in step with its own forecast.
+        "pace": slope(np.log(periods.pace / periods.pace.iloc[now]).clip(-2, 2).to_numpy(), [0.5]),
+    }
+    means, covariance = posterior(parts, seen - assumed[:now], 1 / expected)
+    yearly, average = _centred((assumed + means["season"] + means["misfit"])[now:], month)
+    level, fade = average + (means["level"] + means["drift"])[now:], _fade(month)
+    # Until a whole year has been seen, what looks like a new level may be a season.
+    lasting = level * (periods.age.iloc[now] > 12)
+    logs = yearly + lasting + fade * (level - lasting + means["pace"][now:])
+    half = periods.half.to_numpy()[now:] % HALVES_A_YEAR
+    return _bounded(logs, seen, assumed), np.exp(yearly), covariance + season.covariance[np.ix_(half, half)]
+
+
+def _order_value(periods: pd.DataFrame, season: Season) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The same for the value of an order."""
+    known, half = periods[periods.month < 0], periods.half.to_numpy() % HALVES_A_YEAR
+    now, bought = len(known), known.purchases.to_numpy() + 0.5
+    month = periods.month.to_numpy()[now:]
+    seen, assumed = relative_value((known.revenue / known.value).to_numpy(), bought), season.order_value[half]
+    parts = _restless_parts(periods, now) | {
+        "season": Part(season_shape()[np.ix_(half, half)], SEASON),
+        "level": slope(np.ones(len(periods)), [0.01, 0.1]),
+    }
+    means, covariance = posterior(parts, seen - assumed[:now], value_variation(known) / bought)
+    yearly, average = _centred((assumed + means["season"])[now:], month)
+    level = average + means["level"] + means["drift"]
+    # What the spend model has missed all along, such as first orders being smaller, it will go on missing.
+    lasting = np.average(level[:now], weights=bought)
+    logs = yearly + lasting + _fade(month) * (level[now:] - lasting)
+    return _bounded(logs, seen, assumed), np.exp(yearly), covariance
+
+
+def _unforeseen_season(half: np.ndarray, now: int, foreseen: float) -> np.ndarray:
+    """Turns a season into each period's departure from the purchase model, which has seen the season until then.
+
+    Past months were forecast from their own start, and all the coming ones are forecast from today.
+    """
+    start = np.where(np.arange(len(half)) < now, half - half % 2, half[now])
+    halves_back = (start[:, None] - 1 - np.arange(HALVES_A_YEAR)) % HALVES_A_YEAR
+    memory = np.exp(-halves_back / 2 / MEMORY_MONTHS)
+    return np.eye(HALVES_A_YEAR)[half % HALVES_A_YEAR] - foreseen * memory / memory[0].sum()
+
+
+def _share_foreseen(known: pd.DataFrame) -> float:
+    """How far the model's pace has followed the sales of the months before, apart from the trend of both."""
+    months = known.assign(ordinary=known.expected / known.pace).groupby(known.half // 2)
+    age, pace = months.age.mean().to_numpy(), np.log(months.pace.mean().to_numpy())
+    sold = np.log((months.purchases.sum() + 0.5) / (months.ordinary.sum() + 1)).to_numpy()
+    trend = np.column_stack([np.ones(len(age)), age, np.log(age)])
+    detrend = np.eye(len(age)) - trend @ np.linalg.pinv(trend)
+    memory = np.tril(np.exp((age - age[:, None]) / MEMORY_MONTHS), -1) * np.expm1(1 / MEMORY_MONTHS)
+    recent = detrend @ memory @ detrend @ sold
+    # Held towards a half where sales have hardly moved, and so where it hardly matters.
+    return float(np.clip((recent @ pace + 0.001) / (recent @ recent + 0.002), 0, 1))
+
+
+def _restless_parts(periods: pd.DataFrame, now: int) -> dict[str, Part]:
+    age = periods.age.to_numpy()
+    ordinary_days = (periods.expected / periods.opening / periods.pace).to_numpy()
     return {
-        "season": Part(0.5**months_apart, SEASON),
-        "drift": Part(walk, DRIFT),
-        "passing": Part(np.diag(DAYS_PER_MONTH / 2 / np.maximum(length, 1)), PASSING),
+        # On the log of the log's age, the level wanders more while a business is young.
+        "drift": walk(np.log(age / age[max(now - 1, 0)]), DRIFT),
+        "passing": Part(np.diag(DAYS_PER_MONTH / 2 / np.maximum(ordinary_days, 1)), PASSING),
     }
 
 
-def _departure(
-    periods: pd.DataFrame, size: pd.Series, parts: dict[str, Part], seen: np.ndarray, noise: np.ndarray
-) -> tuple[np.ndarray, Departure]:
-    """The factor for each coming period, and the same by month, where `size` is each period's weight."""
-    means, covariance = posterior(parts, seen, noise)
-    ahead = slice(len(seen), None)
-    month = periods.month.to_numpy()[ahead]
-    season = means.pop("season")[ahead]
-    fade = 0.5 ** (np.maximum(month + 1 - HOLDS_MONTHS, 0) / HALF_LIFE_MONTHS)
-    # The purchase model was fitted to the average season, so the season's own average is a level, and fades.
+def _centred(season: np.ndarray, month: np.ndarray) -> tuple[np.ndarray, float]:
+    """A season whose factors average 1 over the coming year, and the level that was taken out of it."""
     average = np.log(np.exp(season[month < 12]).mean())
-    season, level = season - average, np.sum(list(means.values()), axis=0)[ahead] + average
-    # The parts can add up to more than was ever seen.
-    factors = np.exp(np.clip(season + fade * level, min(seen.min(), 0) - 0.1, max(seen.max(), 0) + 0.1))
+    return season - average, average
 
-    weights = (month == np.arange(month[-1] + 1)[:, None]) * size.to_numpy()[ahead]
+
+def _fade(month: np.ndarray) -> np.ndarray:
+    return 0.5 ** (np.maximum(month + 1 - HOLDS_MONTHS, 0) / HALF_LIFE_MONTHS)
+
+
+def _bounded(logs: np.ndarray, *seen: np.ndarray) -> np.ndarray:
+    """As factors. The parts can add up to more than was ever seen."""
+    extremes = np.concatenate([[0], *seen])
+    return np.exp(np.clip(logs, extremes.min() - 0.1, extremes.max() + 0.1))
+
+
+def _by_month(
+    month: pd.Series, size: pd.Series, factors: np.ndarray, yearly: np.ndarray, covariance: np.ndarray
+) -> Departure:
+    weights = (month.to_numpy() == np.arange(month.max() + 1)[:, None]) * size.to_numpy()
     weights /= weights.sum(axis=1, keepdims=True)
     shares = weights * factors / (weights @ factors)[:, None]
-    return factors, Departure(weights @ factors, weights @ np.exp(season), shares @ covariance @ shares.T)
+    return Departure(weights @ factors, weights @ yearly, shares @ covariance @ shares.T)

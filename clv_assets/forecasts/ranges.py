@@ -6,7 +6,8 @@ from scipy.special import ndtri
 LOW, HIGH = 0.1, 0.9
 # Nothing in a history shows how far it can be stretched. These squared coefficients of variation grow with the
 # months ahead: for a total, as a share of the months of history; for one customer's purchase rate, by the year.
-TOTAL_DRIFT, CUSTOMER_DRIFT = 0.12**2, 0.3
+TOTAL_DRIFT, CUSTOMER_DRIFT = 0.06**2, 0.3
+YEARLY_SURPRISE = 0.1**2  # However long and calm the history, demand may move by so much in each year ahead.
 
 
 def total_range(monthly: np.ndarray, covariance: np.ndarray, noise: float) -> tuple[float, float]:
@@ -23,7 +24,8 @@ def total_range(monthly: np.ndarray, covariance: np.ndarray, noise: float) -> tu
 def model_covariance(months: int, history_months: float, repeat_buyers: int) -> np.ndarray:
     """How far the purchase model itself may be off, on the log scale: more so far ahead, and learnt from few."""
     ahead = np.log1p(np.arange(months) / history_months)
-    return (TOTAL_DRIFT + 1 / (repeat_buyers + 1)) * np.minimum.outer(ahead, ahead) + 1 / (repeat_buyers + 1)
+    variance = (TOTAL_DRIFT + 1 / (repeat_buyers + 1)) * ahead + YEARLY_SURPRISE * np.arange(months) / 12
+    return np.minimum.outer(variance, variance) + 1 / (repeat_buyers + 1)
 
 
 def rate_variation(frequency: np.ndarray, months: float) -> np.ndarray:

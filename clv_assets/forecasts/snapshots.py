@@ -12,6 +12,7 @@ from clv_assets.core.cache import Cache
 from clv_assets.core.sql import Query, RowQuery, Table
 from clv_assets.forecasts.dates import HORIZONS, add_months
 from clv_assets.forecasts.records import SQL, Records
+from clv_assets.forecasts.season import business_sales
 
 LOOK_BACK_MONTHS = 24
 
@@ -38,6 +39,11 @@ class Snapshots:
         self.sample = lru_cache(None)(lambda day: self._contenders.sample(day, sample_customers))
         self.on = lru_cache(LOOK_BACK_MONTHS + 2)(self._snapshot)
         self.after = lru_cache(LOOK_BACK_MONTHS + 2)(self._sequel)
+
+    @cached_property
+    def business_sales(self) -> pd.DataFrame:
+        """Everyone's, by day. Like a sequel, it must be cut at the date that learns from it."""
+        return business_sales(self.records.history)
 
     def ids(self, day: date) -> Table:
         """The snapshot's customer ids, in its order."""

@@ -52,8 +52,8 @@ def forecast_arrivals(panel: Panel, season: np.ndarray, months: int) -> Arrivals
     older *= not _opens_like_any_cohort(panel, season)
     past_unseen = np.minimum(older * unrecognised, 0.9 * first_seen)
 
-    new = project_counts((first_seen - past_unseen)[whole:], months, (0.25 * past_unseen[whole:]) ** 2)
-    unseen = older * returning[-12:].mean() * (1 - recognised[past:])
+    new = project_counts((first_seen - past_unseen)[whole:], months, (0.25 * past_unseen[whole:]) ** 2, season[whole:])
+    unseen = older * (returning / season[:past])[-12:].mean() * (1 - recognised[past:]) * season[past:]
     unsettled = int(np.sum(older * (1 - recognised[:past]) > 1 - SETTLED))
     mostly_older = np.flatnonzero(past_unseen > first_seen / 2)
     first_true = min(max(unsettled, whole + 1, *(mostly_older + 1).tolist()), past // 2) if older else 0
@@ -122,6 +122,9 @@ def _opens_like_any_cohort(panel: Panel, season: np.ndarray) -> bool:
     first, span = panel.first_whole_month, min(3, len(panel) // 3)
     later = [cohort for cohort in range(max(first + 1, len(panel) // 3), len(panel) - span) if panel.first_seen[cohort]]
     if not (span and later) or panel.first_seen[first] > 3 * panel.first_seen[later].mean():
+        return False
+    # In a short log the later cohorts are older customers too, and a steep fall is likelier that than a season.
+    if len(panel) < 12 and panel.first_seen[first] > 1.5 * panel.first_seen[first + 1]:
         return False
 
     def rate(cohorts: list[int]) -> float:

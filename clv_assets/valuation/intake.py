@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 from scipy import linalg
 
+from clv_assets.forecasts.season import HALVES_A_YEAR, half_months, learn_season
 from clv_assets.valuation.arrivals import Arrivals, forecast_arrivals, known_arrivals
 from clv_assets.valuation.new_customer import learn_new_customer
 from clv_assets.valuation.panel import Panel, month_starts, months_ahead
-from clv_assets.valuation.trend import project_counts
 
 Z_80 = 1.2815515655446004
 USUAL_VALUE_SPREAD = 0.2
@@ -105,10 +105,13 @@ def _by_joining(by_age: np.ndarray) -> np.ndarray:
 
 def _season(panel: Panel, months: int) -> np.ndarray:
     """The season of all purchases, which the start of the log does not distort, for each month past and ahead."""
-    if len(panel) <= 13:
-        return np.ones(len(panel) + months)
-    season = project_counts((panel.first_seen + panel.repeats.sum(axis=0))[1:], months).season
-    return np.r_[season[11], season]
+    today = panel.starts[-1].date()
+    bounds = panel.starts[:-1].append(months_ahead(today, months + 1))
+    days = pd.date_range(bounds[0], bounds[-1], inclusive="left")
+    newcomers = panel.first_seen[-3:].sum()
+    season = learn_season(panel.sales, today, newcomers / (newcomers + panel.repeats[:, -3:].sum() + 1))
+    factors = np.exp(season.orders)[half_months(days) % HALVES_A_YEAR]
+    return pd.Series(factors).groupby(bounds.searchsorted(days, side="right")).mean().to_numpy()
 
 
 def _value_spread(panel: Panel, first_cohort: int) -> float:

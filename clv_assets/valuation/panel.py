@@ -12,6 +12,7 @@ import pandas as pd
 
 from clv_assets.core.sql import Query, RowQuery, Table
 from clv_assets.forecasts.dates import add_months
+from clv_assets.forecasts.season import business_sales
 from clv_assets.purchases.history import History
 
 SQL = Path(__file__).parent / "sql"
@@ -33,6 +34,7 @@ class Panel:
     refunds: np.ndarray
     returned: np.ndarray  # customers who bought, in a month after their first
     returns: np.ndarray  # the same customers as [month, months since their previous purchase]
+    sales: pd.DataFrame  # everyone's, by day; it reaches past a cut, and `learn_season` stops at its own date
     sample: Callable[[], Table]  # some customers' purchases, drawn when first needed
 
     def __len__(self) -> int:
@@ -100,6 +102,7 @@ def read_panel(history: History, end: date) -> Panel:
         refunds=total(refunded, "refunds", "cohort", "month"),
         returned=total(back, "purchases", "cohort", "month"),
         returns=total(back, "purchases", "month", "gap"),
+        sales=business_sales(history),
         sample=cache(RowQuery(SQL / "cohort_sample.sql", size=SAMPLED_PER_COHORT, **tables).table),
     )
 

@@ -78,8 +78,9 @@ def test_online_retail_is_valued_by_its_true_cohorts(history_of, public_data):
     intake = intake_of(history_of(pd.DataFrame(log).assign(amount=lines["Quantity"] * lines["Price"])))
     # Those first seen in December 2009 spend 4,856 in a year, and those of June to December 2010 spend 1,279.
     assert intake.revenue_by_age.sum() == pytest.approx(1279, rel=0.15)
-    # The last year had some 1,550 first-seen customers, and the one before 4,250.
-    assert intake.arrivals.new.sum() == pytest.approx(1550, rel=0.2)
+    # The last year had some 1,550 first-seen customers, and the one before 4,250. Its autumn had 35% fewer than the
+    # autumn before, and next year should lie between no further fall and as large a one.
+    assert 0.65 * 1550 < intake.arrivals.new.sum() < 1550
 
 
 def test_a_month_of_orders_does_not_make_everyone_in_it_new(history_of, simulated_log):
@@ -103,3 +104,10 @@ def test_in_a_panel_of_regulars_the_second_months_cohort_is_not_new_either(histo
     arrivals = intake_of(history_of(pd.DataFrame({"customer_id": customer, "day": days, "amount": 10}))).arrivals
     assert arrivals.first_true_cohort > 2
     assert arrivals.new.sum() < 0.05 * 2000
+
+
+def test_three_months_of_a_running_business_do_not_make_its_older_customers_new(history_of, simulated_log):
+    log = simulated_log([300] * 63, 48)
+    first_days = log.groupby("customer_id")["day"].min()
+    first_seen = intake_of(history_of(log, "2020-04-01")).first_seen.sum()
+    assert first_seen == pytest.approx(first_days.between("2020-04-01", "2021-03-31").sum(), rel=0.25)
