@@ -8,57 +8,82 @@ import sys
 import time
 from contextlib import ExitStack, suppress
 from pathlib import Path
+from tempfile import TemporaryFile
 
 from clv_assets.core.dagster_home import dagster_home
 from clv_assets.core.errors import InputError
 from clv_assets.core.folder import claim
-from clv_assets.core.locations import HOST, local_tracking_uri
+from clv_assets.core.locations import HOST, REPORT, local_tracking_uri
 from clv_assets.launch import Launch
 from clv_assets.report_server import serve_report
 
 SECONDS_TO_STOP = 15
+_DAGSTER = ["dagster", "dev", "--module-name", "clv_assets.workspace", "--log-level", "warning"]
 
 
 def serve(source: Path | None, out: Path, port: int, mlflow_port: int) -> None:
     """Until interrupted, or until one of the servers stops."""
-    environment = os.environ | {"CLV_OUT": str(out), "CLV_PROJECT": str(source or "")}
     claim(out)
     launch = Launch.chosen(source, out)
-    launch.project(out)  # A fault in the settings is better shown here than in a server's log.
+    project = launch.project(out)  # A fault in the settings is better shown here than in a server's log.
+    commands = {"Dagster": _DAGSTER} | ({} if os.environ.get("MLFLOW_TRACKING_URI") else {"MLflow": _mlflow(out)})
+    ports = {"Dagster": port, "MLflow": mlflow_port, "Report": port + 1}
+    pages = {"Dagster": "asset-groups", "MLflow": "", "Report": REPORT}
+    shown = [*commands, "Report"]
+    for name in shown:
+        if _listening(ports[name]):
+            raise InputError(f"Port {ports[name]} is in use. Choose others with --port and --mlflow-port.")
     launch.remember(out)
-    environment |= {"DAGSTER_HOME": str(dagster_home(out)), "CLV_PORT": str(port), "CLV_MLFLOW_PORT": str(mlflow_port)}
-    # We use none of MLflow's background jobs, which would start half a dozen more processes.
-    environment["MLFLOW_SERVER_ENABLE_JOB_EXECUTION"] = "false"
-    environment.setdefault("PYTHONWARNINGS", "ignore")  # The servers warn of their own deprecations.
-    servers = {"Dagster": (port, ["dagster", "dev", "--module-name", "clv_assets.workspace", "--log-level", "warning"])}
-    if "MLFLOW_TRACKING_URI" not in os.environ:
-        store = ["--backend-store-uri", local_tracking_uri(out), "--no-serve-artifacts", "--workers", "1"]
-        store += ["--default-artifact-root", (out / "mlflow" / "artifacts").as_uri()]
-        (out / "mlflow").mkdir(exist_ok=True)
-        servers["MLflow"] = (mlflow_port, ["mlflow", "server", *store, "--uvicorn-opts", "--log-level warning"])
-    for wanted in (port + 1, *(it for it, _ in servers.values())):
-        if _listening(wanted):
-            raise InputError(f"Port {wanted} is in use. Choose others with --port and --mlflow-port.")
+    environment = _environment(source, out, port, mlflow_port)
 
     for ending in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
         signal.signal(ending, signal.default_int_handler)
-    with ExitStack() as running:
-        serve_report(out, port + 1)
+    with ExitStack() as running, suppress(KeyboardInterrupt):
+        serve_report(out, ports["Report"])
+        # Dagster prints only warnings and failed runs. MLflow cannot be made to.
+        log = running.enter_context(TemporaryFile("w+", dir=out))
         processes = {}
-        for name, (its_port, arguments) in servers.items():
-            command = [sys.executable, "-m", *arguments, "--host", HOST, "--port", str(its_port)]
-            processes[name] = subprocess.Popen(command, env=environment, cwd=out / "dagster", start_new_session=True)
+        for name, arguments in commands.items():
+            processes[name] = subprocess.Popen(
+                [sys.executable, "-m", *arguments, "--host", HOST, "--port", str(ports[name])],
+                env=environment,
+                cwd=out / "dagster",
+                start_new_session=True,
+                stdout=log if name == "MLflow" else None,
+                stderr=log if name == "MLflow" else None,
+            )
             running.callback(_stop, processes[name])
-        starting = {name: its_port for name, (its_port, _) in servers.items()} | {"Report": port + 1}
-        print("Starting. Press Ctrl-C to stop.", flush=True)
-        try:
-            while not (stopped := [name for name, process in processes.items() if process.poll() is not None]):
-                for name in [name for name, its_port in starting.items() if _listening(its_port)]:
-                    print(f"{name:8} http://{HOST}:{starting.pop(name)}", flush=True)
-                time.sleep(0.5)
-        except KeyboardInterrupt:
-            return
-        raise InputError(f"{stopped[0]} stopped. Its own message is above.")
+        print(f"Starting the UIs of {launch.source or f'the demo {project.name}'}. Press Ctrl-C to stop.", flush=True)
+        while not (stopped := [name for name, process in processes.items() if process.poll() is not None]):
+            if shown and all(_listening(ports[name]) for name in shown):
+                print(*(f"{it:8} http://{HOST}:{ports[it]}/{pages[it]}" for it in shown), sep="\n", flush=True)
+                shown = []
+            time.sleep(0.5)
+        log.seek(0)
+        raise InputError(f"{log.read() if 'MLflow' in stopped else ''}{stopped[0]} stopped. Its own message is above.")
+
+
+def _mlflow(out: Path) -> list[str]:
+    (out / "mlflow").mkdir(exist_ok=True)
+    return [
+        *("mlflow", "server", "--workers", "1", "--uvicorn-opts", "--log-level warning", "--no-serve-artifacts"),
+        *("--backend-store-uri", local_tracking_uri(out)),
+        *("--default-artifact-root", (out / "mlflow" / "artifacts").as_uri()),
+    ]
+
+
+def _environment(source: Path | None, out: Path, port: int, mlflow_port: int) -> dict[str, str]:
+    return {
+        "PYTHONWARNINGS": "ignore",  # The servers warn of their own deprecations.
+        **os.environ,
+        "CLV_OUT": str(out),
+        "CLV_PROJECT": str(source or ""),
+        "CLV_PORT": str(port),
+        "CLV_MLFLOW_PORT": str(mlflow_port),
+        "DAGSTER_HOME": str(dagster_home(out)),
+        # We use none of MLflow's background jobs, which would start half a dozen more processes.
+        "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",
+    }
 
 
 def _listening(port: int) -> bool:

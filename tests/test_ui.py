@@ -24,7 +24,7 @@ def test_the_button_and_the_schedule_both_publish(browser, tmp_path):
     with clv_ui(Path(sys.executable).with_name("clv"), project, "--out", out := tmp_path / "out") as address:
         page = browser.new_page(viewport={"width": 1800, "height": 1000})
         page.route(lambda url: not url.startswith("http://127.0.0.1"), lambda route: route.abort())
-        page.goto(f"{address['Dagster']}/asset-groups")
+        page.goto(address["Dagster"])
         page.get_by_role("button", name="Materialize all").click(timeout=120_000)
         page.get_by_text("Launched run").wait_for(timeout=120_000)
 
@@ -36,8 +36,8 @@ def test_the_button_and_the_schedule_both_publish(browser, tmp_path):
         assert set(query(out, "FROM runs").run_id) == {run.run_id for run in runs}
 
         fit = query(out, "FROM model_fits WHERE model = 'bg_nbd'").mlflow_run_id[0]
-        tracked = f"{address['MLflow']}/api/2.0/mlflow/runs/get"
+        tracked = f"{address['MLflow']}api/2.0/mlflow/runs/get"
         assert requests.get(tracked, {"run_id": fit}, timeout=30).json()["run"]["info"]["run_name"] == "bg_nbd"
-        report = f"{address['Report']}/report.html"
+        report = address["Report"]
         assert requests.get(report, timeout=30).content == (out / "report.html").read_bytes()
         assert requests.get(report, headers={"Host": "elsewhere.test"}, timeout=30).status_code == 403

@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 import sys
+from urllib.parse import urljoin
 
 import pytest
 import requests
@@ -35,7 +36,9 @@ def test_the_wheel_runs_the_demo_a_file_and_the_uis(users):  # noqa: F811
     assert len(query(home / "out", "FROM customer_scores")) == 23_570  # CDNOW's cohort.
 
     with clv_ui(clv, "--out", "my results", **options) as address:
-        found = requests.post(f"{address['Dagster']}/graphql", json={"query": "{assetNodes {opName}}"}, timeout=60)
+        found = requests.post(
+            urljoin(address["Dagster"], "/graphql"), json={"query": "{assetNodes {opName}}"}, timeout=60
+        )
         assert {"opName": "release"} in found.json()["data"]["assetNodes"]
         assert requests.get(address["MLflow"], timeout=60).ok
         assert "my orders" in requests.get(address["Report"], timeout=60).text

@@ -29,9 +29,11 @@ def send_alert(project: Project, run_id: str, cause: str) -> str | None:
 
 
 def failure_sensor(project: Project) -> dg.SensorDefinition:
-    @dg.run_failure_sensor(default_status=dg.DefaultSensorStatus.RUNNING)
+    @dg.run_failure_sensor(
+        description="Calls the webhook when a run that Dagster launched has failed.",
+        default_status=dg.DefaultSensorStatus.RUNNING,
+    )
     def run_failed(context: dg.RunFailureSensorContext) -> None:
-        """Calls the webhook when a run that Dagster launched has failed."""
         error = next((event.step_failure_data.error for event in context.get_step_failure_events()), None)
         while error and error.cause:
             error = error.cause

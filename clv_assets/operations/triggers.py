@@ -26,9 +26,13 @@ def daily_schedule(project: Project, job: str) -> dg.ScheduleDefinition:
 
 
 def input_sensor(project: Project, job: str) -> dg.SensorDefinition:
-    @dg.sensor(job_name=job, minimum_interval_seconds=SETTLE_SECONDS, default_status=dg.DefaultSensorStatus.RUNNING)
+    @dg.sensor(
+        job_name=job,
+        description="Starts a run when an input file has changed and then been left alone for a minute.",
+        minimum_interval_seconds=SETTLE_SECONDS,
+        default_status=dg.DefaultSensorStatus.RUNNING,
+    )
     def input_changed(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.SkipReason:
-        """Starts a run when an input file has changed and then been left alone for a minute."""
         try:
             stats = {file: file.stat() for pattern in project.input_paths for file in named_files(pattern).values()}
         except (InputError, FileNotFoundError) as missing:
