@@ -8,6 +8,7 @@ import dagster as dg
 
 from clv_assets.acquisition.assets import DOMAIN as ACQUISITION
 from clv_assets.brands.assets import DOMAIN as BRANDS
+from clv_assets.core.event_log import kept_open
 from clv_assets.core.holding import hold, locked
 from clv_assets.core.io_manager import StoreIOManager
 from clv_assets.core.project import Project, load_project
@@ -66,6 +67,7 @@ def _resources(project: Project, out: Path) -> dict[str, object]:
         assert context.run
         with (
             locked(out, WAIT_SECONDS),
+            kept_open(context.instance, context.run.run_id),
             on_record(context.instance, out, context.run.run_id),
             hold(out, project) as held,
         ):

@@ -24,7 +24,7 @@ def test_the_wheel_runs_the_demo_a_file_and_the_uis(users):  # noqa: F811
     home.chmod(0o777)
     uv("build", "--wheel", "--out-dir", users.folder)
     uv("venv", "--python", users.python, venv := home / "my tools")
-    uv("pip", "install", "--python", venv, "--constraint", "constraints.txt", *users.folder.glob("*.whl"))
+    uv("pip", "install", "--python", venv, *users.folder.glob("*.whl"))  # Without our pins, as a user would.
     shutil.copy(ROOT / "data" / "simulated_orders.csv", home / "my orders.csv")
     clv, options = venv / "bin" / "clv", users.options(ENGINEER) | {"cwd": home}
     # Only what the commands import gets compiled, which saves a minute.

@@ -16,8 +16,8 @@ def send_alert(project: Project, run_id: str, cause: str) -> str | None:
     """Returns what went wrong with the call, if anything did. The URL is a secret, so that never repeats it."""
     if not project.alerts.webhook:
         return None
-    # Only the first line: the others may show customers' rows. Chat services read <...> as links and mentions.
-    cause = mask_emails(cause.strip().partition("\n")[0])
+    # Later lines and examples may show customers' rows. Chat services read <...> as links and mentions.
+    cause = mask_emails(cause.strip().partition("\n")[0].partition(", such as [")[0])
     text = f"The CLV run of {project.name} failed, and the last results still stand. {cause}"
     message = {"text": html.escape(text, quote=False), "project": project.name, "run_id": run_id, "cause": cause}
     try:
@@ -34,11 +34,19 @@ def failure_sensor(project: Project) -> dg.SensorDefinition:
         default_status=dg.DefaultSensorStatus.RUNNING,
     )
     def run_failed(context: dg.RunFailureSensorContext) -> None:
-        error = next((event.step_failure_data.error for event in context.get_step_failure_events()), None)
-        while error and error.cause:
-            error = error.cause
-        cause = error.message if error else context.failure_event.message or ""
-        if fault := send_alert(project, context.dagster_run.run_id, cause):
+        if fault := send_alert(project, context.dagster_run.run_id, _cause(context)):
             raise dg.Failure(fault)
 
     return run_failed
+
+
+def _cause(context: dg.RunFailureSensorContext) -> str:
+    """Of a check that failed, Dagster's error gives only the name."""
+    for entry in context.instance.all_logs(context.dagster_run.run_id, dg.DagsterEventType.ASSET_CHECK_EVALUATION):
+        verdict = entry.get_dagster_event().asset_check_evaluation_data
+        if verdict.blocking and not verdict.passed:
+            return str(verdict.metadata["problems"].value)
+    error = next((event.step_failure_data.error for event in context.get_step_failure_events()), None)
+    while error and error.cause:
+        error = error.cause
+    return error.message if error else context.failure_event.message or ""

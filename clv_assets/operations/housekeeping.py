@@ -27,19 +27,23 @@ def tidy_runs(instance: dg.DagsterInstance, out: Path) -> None:
     """Only in the output folder's own Dagster store. A shared deployment has its own policy."""
     if instance.is_ephemeral or Path(instance.root_directory).resolve() != out / "dagster":
         return
-    for run in instance.get_runs()[KEPT_RUNS:]:
+    runs = instance.get_runs()
+    in_use = {snapshot for run in runs[:KEPT_RUNS] for snapshot in _snapshots(run)}
+    for run in runs[KEPT_RUNS:]:
         instance.compute_log_manager.delete_logs(prefix=[run.run_id])
         instance.delete_run(run.run_id)
-        _delete_check_results(instance, run.run_id)
-        # SQLite keeps a file for each run's events, which Dagster empties but leaves.
+        # Dagster leaves the run's emptied file of events, and 150 kB of check results and snapshots.
         for file in (out / "dagster" / "history" / "runs").glob(f"{run.run_id}.db*"):
             file.unlink()
+        with instance.event_log_storage.index_connection() as events:  # type: ignore[attr-defined]
+            events.execute(text("DELETE FROM asset_check_executions WHERE run_id = :id"), {"id": run.run_id})
+        with instance.run_storage.connect() as record:  # type: ignore[attr-defined]
+            for snapshot in _snapshots(run) - in_use:
+                record.execute(text("DELETE FROM snapshots WHERE snapshot_id = :id"), {"id": snapshot})
 
 
-def _delete_check_results(instance: dg.DagsterInstance, run_id: str) -> None:
-    """Dagster keeps them when it deletes their run: about 100 kB each time."""
-    with instance.event_log_storage.index_connection() as index:  # type: ignore[attr-defined]
-        index.execute(text("DELETE FROM asset_check_executions WHERE run_id = :run_id"), {"run_id": run_id})
+def _snapshots(run: dg.DagsterRun) -> set[str | None]:
+    return {run.job_snapshot_id, run.execution_plan_snapshot_id}
 
 
 @contextmanager

@@ -23,6 +23,7 @@ def test_files_and_rows_do_not_pile_up(run, orders, out, monkeypatch):
                 counts[path, table] = store.execute(f'SELECT count(*) FROM "{table}"').fetchone()[0]
             store.close()
         del counts["mlflow/mlflow.db", "model_versions"]  # MLflow keeps an emptied row, so as not to reuse a number.
+        assert counts.pop(("dagster/history/runs.db", "snapshots")) == 2  # The last run's job and plan.
         return counts
 
     monkeypatch.setattr(housekeeping, "KEPT_RUNS", 1)

@@ -7,6 +7,7 @@ import dagster as dg
 import pytest
 
 from clv_assets.definitions import build_definitions
+from clv_assets.models import BetaGeoNBD
 from tests.commands import clv
 
 
@@ -89,7 +90,13 @@ def test_a_folder_that_is_refused_calls_it_too(tmp_path, out, webhook):
     assert "is a file" in webhook.calls[0]["cause"]
 
 
-def test_a_run_that_dagster_launched_calls_it_through_the_sensor(small_graph, tmp_path, out, webhook):
+@pytest.mark.parametrize(("exported", "cause"), [(False, "orders.csv"), (True, "p_alive is not between 0 and 1")])
+def test_a_run_that_dagster_launched_calls_it_through_the_sensor(
+    small_graph, orders, tmp_path, out, webhook, monkeypatch, exported, cause
+):
+    if exported:
+        orders.to_csv(tmp_path / "orders.csv", index=False)
+        monkeypatch.setattr(BetaGeoNBD, "p_alive", lambda self, rfm: rfm.frequency * 1.0)
     path = project_file(tmp_path, f'[alerts]\nwebhook = "http://127.0.0.1:{webhook.server_port}/s3cret"')
     definitions, instance = build_definitions(path, out), dg.DagsterInstance.ephemeral()
     failed = definitions.resolve_job_def("clv").execute_in_process(instance=instance, raise_on_error=False)
@@ -97,4 +104,5 @@ def test_a_run_that_dagster_launched_calls_it_through_the_sensor(small_graph, tm
         "run_failed", failed.get_run_failure_event(), instance, failed.dagster_run
     )
     definitions.resolve_sensor_def("run_failed")(context.for_run_failure())
-    assert "orders.csv" in webhook.calls[0]["cause"]
+    assert cause in webhook.calls[0]["cause"]
+    assert "customer_id" not in webhook.calls[0]["text"]
