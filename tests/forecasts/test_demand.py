@@ -11,7 +11,7 @@ from sklearn.gaussian_process.kernels import RBF
 from clv_assets.forecasts.dates import days_ahead
 from clv_assets.forecasts.demand import learn_demand
 from clv_assets.forecasts.gaussian_process import Part, posterior
-from clv_assets.forecasts.season import NO_SEASON
+from clv_assets.forecasts.season import NO_SEASON, learn_season
 
 PACE = 40.0
 
@@ -86,9 +86,10 @@ def test_a_model_that_chases_the_peak_is_not_left_too_high_after_it():
     day = date(2023, 1, 1)
     ahead = PACE * chased.iloc[-1] * np.diff(days_ahead(day, 12), prepend=0)
     past = past.assign(expected_purchases=pace, expected_revenue=pace)
-    factor = learn_demand(past, ahead, ahead, NO_SEASON, date(2020, 1, 1), day).orders.factor
+    factor = learn_demand(past, ahead, ahead, learn_season(past, day, 0.1), date(2020, 1, 1), day).orders.factor
     actual = PACE * truth["2022"].sum()
-    assert abs(factor @ ahead - actual) < (ahead.sum() - actual) / 2
+    assert ahead.sum() > 1.15 * actual
+    assert factor @ ahead == pytest.approx(actual, rel=0.05)
 
 
 def test_the_posterior_for_one_size_is_scikit_learns():
