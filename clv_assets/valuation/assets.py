@@ -26,9 +26,10 @@ from clv_assets.valuation import (
     revenue,
     track_record,
 )
+from clv_assets.valuation.panel import calendar_panel
 from clv_assets.valuation.requirements import check_settings
 from clv_assets.valuation.tables import TABLES
-from clv_assets.valuation.upstream import Upstream, typed
+from clv_assets.valuation.upstream import Upstream, stacked, typed
 
 
 def _assets(project: Project) -> list[dg.AssetsDefinition]:
@@ -67,11 +68,10 @@ def _assets(project: Project) -> list[dg.AssetsDefinition]:
         """Actual and forecast value at 30, 90, 180 and 365 days, by cohort, channel and first order."""
         return cohorts.value_by_group(customer_values, Upstream(inputs), project)
 
-    @asset("purchases", "subscribers")
-    def historical_clv(customer_values: Table, **inputs: Any) -> Returned:
-        """The textbook formula beside the predicted CLV, and each cohort's retention and cumulative value."""
-        textbook = cohorts.textbook(customer_values, terms)
-        return {"historical_clv": textbook, "cohort_triangle": cohorts.triangles(customer_values, Upstream(inputs))}
+    @asset()
+    def historical_clv(customer_values: Table) -> Query:
+        """The textbook formula beside the predicted CLV, for everyone and by cohort."""
+        return cohorts.textbook(customer_values, terms)
 
     @asset("acquisition_spend")
     def channel_value(customer_values: Table, new_customers: Outputs, **inputs: Any) -> Returned:
@@ -89,9 +89,16 @@ def _assets(project: Project) -> list[dg.AssetsDefinition]:
         return revenue.revenue_tables(Upstream(inputs), new_customers.df("new_customer_forecast"), terms.horizon_months)
 
     @asset("purchases", "backtests", "subscribers", "subscription_backtests")
-    def revenue_backtest(**inputs: Any) -> Returned:
-        """Past forecasts of total revenue and of each new cohort, against what happened and two simple rules."""
-        return track_record.backtest_tables(Upstream(inputs))
+    def past_cohorts(customer_values: Table, **inputs: Any) -> Returned:
+        """Each cohort's retention and revenue by month, and the backtests of new cohorts and of total revenue."""
+        upstream = Upstream(inputs)
+        triangles: list[Query | pd.DataFrame] = [
+            cohorts.subscriber_triangle(customer_values, upstream.subscribers_as_of)
+        ]
+        panel = calendar_panel(history) if (history := upstream.history) else None
+        if history and panel:
+            triangles.append(cohorts.buyer_triangle(panel, history.has_amounts))
+        return {"cohort_triangle": stacked(triangles), **track_record.backtest_tables(upstream, panel)}
 
     @asset("customer_segments")
     def customer_equity(
@@ -120,7 +127,7 @@ def _assets(project: Project) -> list[dg.AssetsDefinition]:
         return customers.retention_targets(customer_values, project)
 
     always = [new_customers, customer_values, cohort_value, historical_clv, channel_value, revenue_forecast]
-    always += [revenue_backtest, customer_equity, retention_targets]
+    always += [past_cohorts, customer_equity, retention_targets]
     asked_for = (
         (acquisition_spend, spend),
         (firm_valuation, project.valuation),

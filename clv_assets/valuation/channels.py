@@ -37,7 +37,7 @@ def appraise_channels(
             "Give the spend of recent months, or channel_costs under [acquisition] in its place."
         )
     spent = spent.fillna({"spend": 0}) if spend is not None else spent.head(0)
-    facts = Query(SQL / "channel_facts.sql", customer_values=customer_values, windows=windows(customer_values)).df()
+    facts = Query(SQL / "channel_facts.sql", first_years=windows(customer_values, [365])).df()
     tables = []
     for business, curve in new_customers.df("new_customer_value").dropna().groupby("business"):
         own = facts[facts["business"] == business].fillna(0)

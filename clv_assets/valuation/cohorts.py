@@ -1,5 +1,8 @@
 """What cohorts have been worth: by month of joining, by channel and by what the first order shows."""
 
+from collections.abc import Sequence
+from datetime import date
+
 import numpy as np
 import pandas as pd
 
@@ -7,14 +10,14 @@ from clv_assets.core.project import Project
 from clv_assets.core.settings.value import Value
 from clv_assets.core.sql import Query, Table, quoted
 from clv_assets.valuation.customers import OWN_DIMENSIONS, UNKNOWN, first_order_levels
-from clv_assets.valuation.panel import SQL, Panel, calendar_panel
+from clv_assets.valuation.panel import SQL, Panel
 from clv_assets.valuation.upstream import BUYERS, SUBSCRIBERS, Upstream, stacked, typed
 
 MOST_LEVELS, MOST_ATTRIBUTES = 200, 4
 
 
-def windows(customer_values: Table) -> Query:
-    return Query(SQL / "window_values.sql", customer_values=customer_values)
+def windows(customer_values: Table, days: Sequence[int] = (30, 90, 180, 365)) -> Query:
+    return Query(SQL / "window_values.sql", customer_values=customer_values, lengths=list(days))
 
 
 def value_by_group(customer_values: Table, upstream: Upstream, project: Project) -> Query:
@@ -49,17 +52,11 @@ def textbook(customer_values: Table, terms: Value) -> Query:
     return Query(SQL / "historical_clv.sql", customer_values=customer_values, margin=margin, unknown=UNKNOWN)
 
 
-def triangles(customer_values: Table, upstream: Upstream) -> Query:
-    subscribers = Query(
-        SQL / "subscriber_triangle.sql", customer_values=customer_values, as_of=upstream.subscribers_as_of
-    )
-    if (history := upstream.history) and (panel := calendar_panel(history)):
-        buyers = buyer_triangle(panel).drop(columns=[] if history.has_amounts else "cumulative_revenue")
-        return stacked([subscribers, buyers])
-    return subscribers
+def subscriber_triangle(customer_values: Table, as_of: date | None) -> Query:
+    return Query(SQL / "subscriber_triangle.sql", customer_values=customer_values, as_of=as_of)
 
 
-def buyer_triangle(panel: Panel) -> pd.DataFrame:
+def buyer_triangle(panel: Panel, has_amounts: bool) -> pd.DataFrame:
     cohort, month = np.nonzero(np.triu(np.ones((len(panel), len(panel)))) * panel.first_seen[:, None])
     size = panel.first_seen[cohort]
     return pd.DataFrame(
@@ -71,4 +68,4 @@ def buyer_triangle(panel: Panel) -> pd.DataFrame:
             "retention": (panel.returned + np.diag(panel.first_seen))[cohort, month] / size,
             "cumulative_revenue": panel.revenue.cumsum(axis=1)[cohort, month] / size,
         }
-    )
+    ).drop(columns=[] if has_amounts else "cumulative_revenue")

@@ -5,7 +5,7 @@ from datetime import date
 from clv_assets.core.project import Project
 from clv_assets.core.sql import Query, RowQuery, Table, quoted
 from clv_assets.valuation.panel import SQL
-from clv_assets.valuation.upstream import BUYERS, SUBSCRIBERS, Upstream, stacked, typed
+from clv_assets.valuation.upstream import Upstream, stacked, typed
 
 UNKNOWN = "(unknown)"
 OWN_DIMENSIONS = ("all", "cohort", "channel")  # of cohort_value, beside the user's columns
@@ -31,18 +31,12 @@ def customer_values(upstream: Upstream, new_since: date | None) -> Query:
                 Query("SELECT customer_id, level AS channel FROM shown WHERE level <> '(none)'", shown=shown)
             )
 
-    def scores(asset: str, business: str) -> Query:
-        given = typed(
-            upstream.table(asset), customer_id="VARCHAR", churned="BOOLEAN", **dict.fromkeys(SCORES, "DOUBLE")
-        )
-        return Query(
-            "SELECT *, $business AS business, churned IS NOT TRUE AS active FROM given", given=given, business=business
-        )
-
+    types = {"customer_id": "VARCHAR", "churned": "BOOLEAN"} | dict.fromkeys(SCORES, "DOUBLE")
     return Query(
         SQL / "customer_values.sql",
-        facts=stacked(facts),
-        scores=stacked([scores("customer_scores", BUYERS), scores("subscription_scores", SUBSCRIBERS)]),
+        facts=stacked(facts) if len(facts) > 1 else facts[0],
+        buyer_scores=typed(upstream.table("customer_scores"), **types),
+        subscriber_scores=typed(upstream.table("subscription_scores"), **types),
         channels=stacked(
             Query("SELECT customer_id, channel, $source AS source FROM given", given=given, source=source)
             for source, given in enumerate(channels)

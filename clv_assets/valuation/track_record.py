@@ -7,22 +7,22 @@ from clv_assets.forecasts.dates import HORIZONS
 from clv_assets.subscriptions.earnings import Earnings
 from clv_assets.valuation import revenue
 from clv_assets.valuation.intake import Intake, subscriber_intake
-from clv_assets.valuation.panel import SQL, calendar_panel
+from clv_assets.valuation.panel import SQL, Panel
 from clv_assets.valuation.upstream import BUYERS, SUBSCRIBERS, Upstream
 
 
-def backtest_tables(upstream: Upstream) -> dict[str, pd.DataFrame]:
-    """`revenue_backtest` and `cohort_backtest`, for the businesses that have dates and amounts."""
-    both = {BUYERS: _of_buyers(upstream), SUBSCRIBERS: _of_subscribers(upstream)}
+def backtest_tables(upstream: Upstream, panel: Panel | None = None) -> dict[str, pd.DataFrame]:
+    """`revenue_backtest` and `cohort_backtest`, where there are dates and amounts. `panel` is the buyers'."""
+    both = {BUYERS: _of_buyers(upstream, panel), SUBSCRIBERS: _of_subscribers(upstream)}
     return {
         name: pd.concat([tables[name].assign(business=business) for business, tables in both.items() if tables])
         for name in both[BUYERS] | both[SUBSCRIBERS]
     }
 
 
-def _of_buyers(upstream: Upstream) -> dict[str, pd.DataFrame]:
+def _of_buyers(upstream: Upstream, panel: Panel | None) -> dict[str, pd.DataFrame]:
     history, totals = upstream.history, upstream.table("backtests", "backtest_totals")
-    if history and history.has_amounts and totals is not None and (panel := calendar_panel(history)):
+    if history and history.has_amounts and totals is not None and panel:
         return revenue.buyer_backtest(panel, totals.df())
     return {}
 

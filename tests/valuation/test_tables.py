@@ -113,8 +113,9 @@ def test_textbook_clv_is_order_times_frequency_over_churn_times_margin(values):
 
 
 def test_triangles_follow_each_cohort_month_by_month(values, upstream):
-    table = cohorts.triangles(values, upstream).df().sort_values("months_since_first")
-    buyers, subscribers = (table[table["cohort"] == month] for month in ("2023-02-01", "2023-03-01"))
+    buyers = cohorts.buyer_triangle(calendar_panel(upstream.history), has_amounts=True)
+    buyers = buyers[buyers["cohort"] == "2023-02-01"]
+    subscribers = cohorts.subscriber_triangle(values, AS_OF).df().sort_values("months_since_first")
     assert buyers["retention"].tolist() == [1, 0.5, 0, 0, 0]
     assert buyers["cumulative_revenue"].tolist() == [40, 58, 58, 58, 58]
     assert subscribers["retention"].tolist() == pytest.approx([1, 2 / 3, 2 / 3, 2 / 3])

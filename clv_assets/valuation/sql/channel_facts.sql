@@ -4,8 +4,7 @@ WITH recent AS (
         *,
         (forecast - first_revenue) * coalesce(horizon_over_first_year, 1) AS later_revenue,
         max(joined) OVER (PARTITION BY business) AS latest
-    FROM customer_values
-    JOIN (SELECT business, customer_id, forecast FROM windows WHERE days = 365) USING (business, customer_id)
+    FROM first_years
     QUALIFY (is_new OR NOT bool_or(is_new) OVER (PARTITION BY business))
         AND (joined IS NULL OR joined > latest - INTERVAL 2 YEAR)
 )
