@@ -47,7 +47,7 @@ def _record(results: Results) -> Headline:
         return Headline("Past forecast error", "Not known", NO_RECORD, order=40)
     records = results.df(SQL / "report_track_record.sql").query("Forecast == 'published'")
     record = records[records["Dates"] >= min(FEWEST_DATES, records["Dates"].max())].iloc[-1]
-    dates = f"{record['Dates']} backtest{'s' * (record['Dates'] != 1)}"
+    dates = f"{record['Dates']} {'backtest' if record['Dates'] == 1 else 'backtests'}"
     detail = f"Of {record['Months ahead']}-month revenue, in {dates}."
     return Headline("Past forecast error", f"{record['Error in revenue']:.1%}", detail, order=40)
 
