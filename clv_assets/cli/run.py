@@ -14,7 +14,7 @@ commands = typer.Typer()
 @commands.command()
 @plain_errors()
 def run(
-    source: Annotated[Path, typer.Argument(metavar="INPUT", help="A transactions file or a project file.")],
+    source: Annotated[Path, typer.Argument(metavar="INPUT", help="Orders, subscriptions or a project file.")],
     out: Out = DEFAULT_OUT,
     as_of: AsOf = None,
     date_format: DateFormat = None,

@@ -17,7 +17,7 @@ SHOWN_ROWS = 200
 def sql(
     query: Annotated[str, typer.Argument(metavar="QUERY", help="DuckDB SQL. Try SHOW TABLES.")],
     out: Out = DEFAULT_OUT,
-    to: Annotated[Path | None, typer.Option(metavar="FILE", help="Write all rows to a .csv or .parquet file.")] = None,
+    to: Annotated[Path | None, typer.Option(metavar="FILE", help="Write all rows to .csv, .xlsx or .parquet.")] = None,
 ) -> None:
     """Query the results."""
     import duckdb

@@ -22,6 +22,13 @@ def test_help_loads_no_heavy_library():
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "set()\n"
 
 
+def test_a_query_loads_only_duckdb(out):
+    program = "import sys, clv_assets.cli as cli; cli.app(standalone_mode=False); "
+    program += "print({'pandas', 'pyarrow'} & set(sys.modules))"
+    command = [sys.executable, "-c", program, "sql", "FROM t", "--out", out]
+    assert subprocess.check_output(command, text=True).endswith("set()\n")
+
+
 def test_simulate_is_seeded_and_overwrites_nothing(tmp_path):
     for name, seed in {"a.csv": 1, "b.csv": 1, "c.csv": 2}.items():
         clv("simulate", tmp_path / name, "--customers", 2000, "--seed", seed)
@@ -63,7 +70,8 @@ def test_a_workbook_is_recognised_before_any_run_has_begun(tmp_path):
     pd.DataFrame(subscribers).to_excel(tmp_path / "export.xlsx", index=False)
     launch = contextvars.Context().run(Launch.chosen, tmp_path / "export.xlsx", tmp_path / "out")
     assert launch.project(tmp_path / "out").subscriptions
-    assert "clv run" in clv("init", tmp_path / "export.xlsx", "--to", tmp_path / "x.toml", exit_code=2)
+    assert f"clv run '{tmp_path}/my x.toml'" in clv("init", tmp_path / "export.xlsx", "--to", tmp_path / "my x.toml")
+    assert load_project(tmp_path / "my x.toml").subscriptions.tenure_months == "tenure"
 
 
 def test_a_workbook_is_unpacked_once_and_again_when_it_changes(small_graph, tmp_path, monkeypatch):  # noqa: F811
