@@ -59,6 +59,18 @@ def test_a_query_joins_files_as_our_reader_sees_them(read, tmp_path):
     assert lines(reading) == [("007", "2024-01-13", 3), ("7", "2024-02-01", 2)]
 
 
+def test_a_malformed_row_of_a_querys_file_is_set_aside_within_the_limit(read, tmp_path):
+    source = {"files": {"orders": "orders.csv"}, "query": "FROM orders"}
+    (path := tmp_path / "orders.csv").write_text("customer,date,amount\n7,2024-01-02,1,5\n" + "7,2024-01-03,2\n" * 200)
+    reading = read(**source)
+    rejected = reading.rejected_rows.df()[["file", "row_number", "reason", "values"]].to_numpy().tolist()
+    assert rejected == [["orders.csv", 2, "malformed_row", '{"row":"7,2024-01-02,1,5"}']]
+    assert lines(reading) == [("7", "2024-01-03", 2)] * 200
+    path.write_text(path.read_text() + "7,2024-01-02,1,5\n" * 2)
+    with pytest.raises(InputError, match=r"orders.csv: 3 of 203 rows do not have the header's columns.*row 2: 7,"):
+        read(**source)
+
+
 def test_a_file_that_grows_while_it_is_read_is_refused(tmp_path):
     (path := tmp_path / "a.csv").write_text("customer,date\n")
     with pytest.raises(InputError, match="changed while it was read"), opened(Transactions(path=str(path))):

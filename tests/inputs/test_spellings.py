@@ -98,3 +98,9 @@ def test_bad_rows_are_set_aside_with_their_row_numbers(read):
 def test_only_times_with_an_offset_move_to_the_projects_zone(read):
     text = HEADER + "1,2024-01-02 23:30:00 -0500,5\n2,2024-01-02T23:30:00Z,5\n3,2024-01-02 23:30,5\n"
     assert [day for _, day, _ in lines(read(text, timezone="Europe/Berlin"))] == ["2024-01-03"] * 2 + ["2024-01-02"]
+
+
+def test_text_that_looks_the_same_is_one_value(read):
+    spellings = ["Th\u00e9 vert", "The\u0301 vert", " Th\u00e9\u00a0vert "]
+    reading = read("customer,date,amount,category\n" + "".join(f"1,2024-01-02,5,{it}\n" for it in spellings))
+    assert reading.rows.df()["category"].tolist() == ["Th\u00e9 vert"] * 3

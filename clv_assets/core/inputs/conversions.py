@@ -41,7 +41,7 @@ def converted(field: Field, column: Column, spelling: str | None, timezone: str 
         case "id":
             return _id(column)
         case "text":
-            return _id(column) if column.is_number else f"trimmed({column.text})"
+            return _id(column) if column.is_number else f"as_label({column.text})"
         case "flag":
             return f"as_flag({column.text})"
         case "date":

@@ -45,7 +45,7 @@ def typed_lines(it: Input, source: Transactions, count_identical: bool) -> Table
     told_apart = len(it.parts) > 1 or "order_id" in found or (count_identical and _has_more_than_fields(it))
 
     def select(part: Part) -> str:
-        own = [f"trimmed({it.column(part, name).text}) AS _by_{at}" for at, name in enumerate(cohorts)]
+        own = [f"as_label({it.column(part, name).text}) AS _by_{at}" for at, name in enumerate(cohorts)]
         return ", ".join([*columns, *own, *([f"{fingerprint(it, part)} AS _rest"] if told_apart else [])])
 
     def also(part: Part) -> list[str]:

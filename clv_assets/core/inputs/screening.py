@@ -10,7 +10,7 @@ from clv_assets.core.inputs.conversions import MONEY
 from clv_assets.core.inputs.parts import Part
 from clv_assets.core.inputs.reading import SQL, UNREADABLE_SHARE
 from clv_assets.core.inputs.typed import Input
-from clv_assets.core.sql import RowQuery, Table, literal
+from clv_assets.core.sql import RowQuery, Table, literal, quoted
 
 # A stray future or placeholder date was read well enough, and does not stop even a small file.
 STRAY_DATES = 3
@@ -32,14 +32,18 @@ def accounts(
 
 
 def _set_aside(it: Input, accepted: Table, marks: Table | None, amount_sql: str) -> Table:
+    # A row with a date and an amount is no part of the layout, which spares most rows the slow tests for that.
+    typed = [field for field in it.choice.fields if field.required and field.kind in ("date", "money", "number")]
+    is_data = " AND ".join(["fault IS NULL", *([f"{quoted(field.name)} IS NOT NULL" for field in typed] or ["false"])])
+
     def as_read(part: Part) -> str:
         cells = f"[{', '.join(f'{part.sql(name)}::VARCHAR' for name in part.schema.names)}]"
         header = f"[{', '.join(map(literal, part.schema.names))}]"
         has_id = "customer_id IS NOT NULL" if "customer_id" in it.choice.columns else "true"
         return f"""
             fault, broken, try_cast({amount_sql} AS {MONEY}) AS amount, {has_id} AS has_id,
-            layout_row({cells}, {header}) AS layout,
-            list_filter({cells}, lambda cell: trimmed(cell) IS NOT NULL) AS filled,
+            CASE WHEN NOT ({is_data}) THEN layout_row({cells}, {header}) END AS layout,
+            CASE WHEN NOT ({is_data}) THEN list_filter({cells}, lambda it: trimmed(it) IS NOT NULL) END AS filled,
             to_json(map({header}, {cells}))::VARCHAR AS "values"
         """
 

@@ -95,7 +95,8 @@ class Delimited:
                     odd[:0] = [row for row in skipped if row[0] > last]
                     start = int(np.searchsorted(numbers, self.header_row + 1))
                     yield batch.slice(start).columns, pa.array(numbers[start:]), None
-                    yield self._split([row for row in skipped if row[0] <= last], wanted)
+                    if skipped:
+                        yield self._split([row for row in skipped if row[0] <= last], wanted)
             except pa.ArrowInvalid as error:
                 self._check_quotes()  # It names the line, if that or the encoding is the cause.
                 raise InputError(f"{self.file}: it cannot be read after row {last:,} ({error}).") from None

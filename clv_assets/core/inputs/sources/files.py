@@ -14,7 +14,8 @@ PARQUET = (".parquet", ".pq")
 
 def named_files(pattern: str) -> dict[str, Path]:
     """Each by its path from the folder that holds them all."""
-    paths = _matches(pattern)
+    if not (paths := _matches(pattern)):
+        raise InputError(f"{pattern}: no such file. Check the path.")
     folder = commonpath([path.parent for path in paths])
     return {str(path.relative_to(folder)): path for path in paths}
 
@@ -41,10 +42,7 @@ def _matches(pattern: str) -> list[Path]:
     folder = next(parent for parent in Path(pattern).parents if parent.is_dir())
     found = glob.glob(str(Path(pattern).relative_to(folder)), root_dir=folder, recursive=True)  # noqa: PTH207
     # Excel keeps a lock file called ~$name beside an open workbook.
-    paths = sorted(path for name in found if (path := folder / name).is_file() and not path.name.startswith("~$"))
-    if not paths:
-        raise InputError(f"{pattern}: no such file. Check the path.")
-    return paths
+    return sorted(path for name in found if (path := folder / name).is_file() and not path.name.startswith("~$"))
 
 
 def _stamps(patterns: list[str]) -> dict[Path, tuple[int, int, int]]:
