@@ -41,7 +41,7 @@ class StoreIOManager(dg.IOManager):
             metadata["dagster/row_count" if name == asset else f"{name}: rows"] = len(Table(path))
             metadata[f"{name}: preview"] = dg.MetadataValue.md(preview(Table(path)))
         self._store.put(asset, draft, [dep.asset_key.path[-1] for dep in context.asset_spec.deps])
-        context.add_output_metadata(metadata)
+        context.add_output_metadata(metadata or {"empty": "The data holds nothing for this asset to work on."})
 
     def load_input(self, context: dg.InputContext) -> Outputs | Table | pd.DataFrame:
         """By the argument's annotation: the table named after the asset, or else all of its outputs."""

@@ -1,6 +1,6 @@
 """The rows that forecasts may learn from, and the features made of them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property, reduce
@@ -64,16 +64,15 @@ class Records:
     def contenders(self, size: int) -> Self:
         """Far fewer rows that give the same `sample` on every day, so that each date need not read everyone's."""
         if len(self.first_days) <= size:
-            return self
+            return self._with(Table.on_driver)
         values = {"first_day": self.history.first_day, "size": size}
         return self._only(RowQuery(SQL / "contenders.sql", first_days=self.first_days, **values))
 
     def _only(self, customers: Query) -> Self:
         sampled = customers.table()
+        return self._with(lambda rows: RowQuery(SQL / "of_sample.sql", given=rows, sampled=sampled).table().on_driver())
 
-        def keep(rows: Table) -> Table:
-            return RowQuery(SQL / "of_sample.sql", given=rows, sampled=sampled).table()
-
+    def _with(self, keep: Callable[[Table], Table]) -> Self:
         history = replace(self.history, purchases=keep(self.history.purchases), refunds=keep(self.history.refunds))
         return replace(self, history=history, signals=None if self.signals is None else keep(self.signals))
 

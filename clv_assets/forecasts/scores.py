@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from clv_assets.core.settings.value import Value
-from clv_assets.core.sql import Query, Table
+from clv_assets.core.sql import Query, RowQuery, Table
 from clv_assets.forecasts.blend import Paths
 from clv_assets.forecasts.dates import add_months
 from clv_assets.forecasts.forecaster import Forecaster
@@ -78,7 +78,7 @@ def _days_to_purchase(paths: Paths, days: np.ndarray) -> np.ndarray:
 
 def score_everyone(scorer: Scorer, features: Query) -> Table:
     text = "SELECT * REPLACE (next_purchase_date::DATE AS next_purchase_date) FROM scores ORDER BY customer_id"
-    return Query(text, scores=features.map(scorer.rows)).table()
+    return RowQuery(text, scores=features.map(scorer.rows)).table()
 
 
 def base_forecasts(scorer: Scorer, features: Query) -> dict[str, pd.DataFrame]:

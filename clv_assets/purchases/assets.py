@@ -8,7 +8,7 @@ from clv_assets.core.domain import Domain, Returned
 from clv_assets.core.inputs import read_customers, read_events, read_transactions
 from clv_assets.core.project import Project
 from clv_assets.core.reading import accounting
-from clv_assets.core.sql import Query
+from clv_assets.core.sql import RowQuery
 from clv_assets.core.store import Outputs
 from clv_assets.purchases import recurring, report
 from clv_assets.purchases.checks import money_adds_up, require_repeat_customers
@@ -75,9 +75,9 @@ def purchases(transactions: Outputs, recurring_payments: Outputs, project: dg.Re
 
 
 @dg.asset(group_name="purchases", kinds={"duckdb"})
-def rfm(purchases: Outputs) -> Query:
+def rfm(purchases: Outputs) -> RowQuery:
     """One row a customer, in the order of their ids: how often, how lately and for how much they bought."""
-    return Query("SELECT * FROM rfm ORDER BY customer_id", rfm=History.of(purchases).rfm())
+    return RowQuery("SELECT * FROM rfm ORDER BY customer_id", rfm=History.of(purchases).rfm())
 
 
 def _assets(project: Project) -> list[dg.AssetsDefinition]:

@@ -1,6 +1,7 @@
 import os
 import shutil
 from importlib.util import find_spec
+from pathlib import Path
 
 import pytest
 
@@ -14,13 +15,21 @@ def spark_url():
 
 
 @pytest.fixture(scope="package")
-def spark(need, spark_url):
+def spark(need, spark_url, tmp_path_factory):
     """One session for all of these tests. Whole runs find it running, and use it too."""
-    need(shutil.which("java") and find_spec("pyspark"), "Java and the spark extra")
+    package = need(shutil.which("java") and find_spec("pyspark"), "Java and the spark extra")
     from clv_assets.core.spark import connected
 
-    with connected(spark_url) as engine:
-        yield engine
+    # A local cluster's workers write their logs into Spark's home, which is the installed package.
+    home = tmp_path_factory.mktemp("spark_home")
+    for name in ("bin", "jars", "python"):
+        (home / name).symlink_to(Path(package.origin).with_name(name))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SPARK_HOME", str(home))
+        # Three JVMs that run many short jobs would spend most of their time in the optimising compiler.
+        patch.setenv("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UseSerialGC")
+        with connected(spark_url) as engine:
+            yield engine
 
 
 @pytest.fixture

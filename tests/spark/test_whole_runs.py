@@ -1,12 +1,16 @@
 """A whole run on Spark publishes the tables that DuckDB does, and its lines stay away from the driver."""
 
 import tomllib
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
+import pyarrow.dataset as ds
 import pytest
 
+from clv_assets.core.inputs.parts import Part
 from clv_assets.core.project import validated
+from clv_assets.core.sql import Table
 from clv_assets.demos import brand
 from clv_assets.runner import materialize
 from tests.commands import query
@@ -15,6 +19,11 @@ from tests.spark.comparing import assert_same_rows
 pytestmark = pytest.mark.slow
 OF_THE_RUN = ["run_id", "finished_at", "mlflow_run_id"]
 QUICK = {"backtest_months": 2, "purchase_models": ["mbg_nbd"]}
+SAMPLES = {
+    "purchase_models.diagnosis.MOST_CUSTOMERS": 100,
+    "insights.customer_table.SAMPLE_SIZE": 100,
+    "valuation.panel.SAMPLED_PER_COHORT": 15,
+}
 
 
 def assert_same_tables(ours, theirs):
@@ -40,10 +49,39 @@ def run(spark, spark_url, tmp_path):
     return run
 
 
+@pytest.fixture
+def driver(spark, monkeypatch):
+    """What this process takes in: the files that it parses, the tables that it opens, and Spark's answers."""
+    seen = SimpleNamespace(files=set(), lines=0, customers_with_dated_rows=0)
+
+    def note(names, read):
+        if "c0" in names or {"day", "amount", "row_number"} <= set(names):
+            seen.lines = max(seen.lines, len(read("row_number")))
+        if {"customer_id", "day"} <= set(names):
+            seen.customers_with_dated_rows = max(seen.customers_with_dated_rows, len(read("customer_id").unique()))
+
+    def watch(owner, method, look):
+        original = getattr(owner, method)
+
+        def watched(self, *arguments):
+            look(self, result := original(self, *arguments))
+            return result
+
+        monkeypatch.setattr(owner, method, watched)
+
+    watch(Part, "scan", lambda part, _: seen.files.add(part.file))
+    watch(Table, "relation", lambda it, _: note(it.columns, lambda name: ds.dataset(it.files).to_table([name])[name]))
+    watch(type(spark), "arrow", lambda _, rows: note(rows.column_names, rows.column))
+    return seen
+
+
 @pytest.mark.parametrize("name", ["online_retail", "soft_drinks"])
-def test_a_public_log_gives_the_same_tables(run, public_data, name):
+def test_a_public_log_gives_the_same_tables(run, driver, public_data, name):
     project_file = public_data.parent / "projects" / f"{name}.toml"
-    ours, theirs = run(project_file, "duckdb"), run(project_file, "spark")
+    theirs = run(project_file, "spark")
+    assert driver.lines == 0
+    ours = run(project_file, "duckdb")
+    assert driver.lines > 800_000
     assert_same_tables(ours, theirs)
     views = set(query(theirs, "SELECT view_name FROM duckdb_views() WHERE NOT internal")["view_name"])
     assert {"purchases", "rfm", "customer_scores"} <= views
@@ -54,7 +92,7 @@ def test_a_public_log_gives_the_same_tables(run, public_data, name):
 @pytest.fixture
 def grocer(tmp_path):
     """Simulated baskets with refunds, a monthly delivery pass, channels and a covariate."""
-    lines = brand.simulate_baskets(households=400, months=7)
+    lines = brand.simulate_baskets(households=600, months=7)
     refunds = lines[::40].assign(amount=lambda it: -it["amount"], day=lambda it: it["day"] + pd.Timedelta(days=2))
     people = lines["customer_id"].unique()
     months = pd.DataFrame({"day": pd.date_range("2024-01-01", periods=7, freq="MS")})
@@ -71,3 +109,16 @@ def grocer(tmp_path):
     customers = '[customers]\npath = "people.csv"\ncovariates = ["Age (years)"]'
     (tmp_path / "grocer.toml").write_text(f"{brand.PROJECT}{rule}\n{customers}")
     return tmp_path / "grocer.toml"
+
+
+def test_only_samples_reach_the_driver(run, driver, grocer, monkeypatch):
+    for name, size in SAMPLES.items():
+        monkeypatch.setattr(f"clv_assets.{name}", size)
+    theirs = run(grocer, "spark", sample_customers=100)
+    customers = len(query(theirs, "FROM customer_scores"))
+    assert (driver.files, driver.lines) == ({"people.csv"}, 0)
+    assert 0 < driver.customers_with_dated_rows < customers / 2
+    ours = run(grocer, "duckdb", sample_customers=100)
+    assert driver.customers_with_dated_rows >= customers
+    assert_same_tables(ours, theirs)
+    assert len(query(theirs, "FROM recurring_payments")) > 200

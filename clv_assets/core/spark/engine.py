@@ -9,9 +9,11 @@ from uuid import uuid4
 import duckdb
 import pandas as pd
 import pyarrow as pa
+from pyspark.errors import PythonException
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql.functions import pandas_udf
 from pyspark.sql.pandas.types import from_arrow_schema
+from pyspark.sql.types import StructType
 
 from clv_assets.core.errors import InputError
 from clv_assets.core.fingerprints import code_fingerprint
@@ -19,6 +21,7 @@ from clv_assets.core.spark.dialect import translated
 from clv_assets.core.sql import SPARK_MARK, Query, RowQuery, Table, scratch_path
 
 PARTITION_ROWS = 500_000
+_OTHER_CODE = "Spark's executors need the same versions of clv-assets and its libraries as here. Install them."
 
 
 class Spark:
@@ -45,12 +48,17 @@ class Spark:
 
         def mapped(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
             if code_fingerprint() != our_code:
-                raise RuntimeError("Install the driver's versions of clv-assets and its libraries on the executors.")
+                raise RuntimeError(_OTHER_CODE)
             for batch in batches:
                 result = function(_frame(pa.table(batch)))
                 yield from pa.Table.from_pandas(result, schema, preserve_index=False).to_batches()
 
-        self.store(self._read(stored).mapInArrow(mapped, from_arrow_schema(schema, prefer_timestamp_ntz=True)), path)
+        try:
+            self.store(self._read(stored).mapInArrow(mapped, _types(schema)), path)
+        except PythonException as error:
+            if _OTHER_CODE in str(error) or "No module named" in str(error):
+                raise InputError(_OTHER_CODE) from None
+            raise
 
     def store(self, rows: DataFrame, path: Path | None = None) -> Table:
         """Have the executors write the rows. Row-level steps on the table will run on Spark too."""
@@ -83,8 +91,11 @@ class Spark:
             source = Query("SELECT * FROM frame", frame=source)
         table = source.table() if isinstance(source, Query) else source
         # Left to find the types itself, Spark would start a job for it.
-        types = from_arrow_schema(table.schema, prefer_timestamp_ntz=True)
-        return self.session.read.schema(types).parquet(address(table.path))
+        return self.session.read.schema(_types(table.schema)).parquet(address(table.path))
+
+
+def _types(schema: pa.Schema) -> StructType:
+    return from_arrow_schema(schema, prefer_timestamp_ntz=True)
 
 
 def _frame(rows: pa.Table) -> pd.DataFrame:
