@@ -15,9 +15,10 @@ def headlines(results: Results) -> list[Headline]:
     measure = Measure.of(results)
     totals = results.df("FROM forecast_totals").set_index("horizon_months")
     found = accuracy_headline(results, measure)
+    who = "buyers" if results.has("subscription_scores") else "customers"
     for months, order in ((3, 20), (12, 30)):
         expected, low, high = (measure.show(totals[column][months]) for column in measure.forecast_columns)
-        detail = f"From existing customers; the 80% range is {low} to {high}."
+        detail = f"From existing {who}; the 80% range is {low} to {high}."
         found.append(Headline(f"{measure.name.capitalize()}, next {months} months", expected, detail, order))
     if not measure.is_money:
         return found
@@ -28,9 +29,9 @@ def headlines(results: Results) -> list[Headline]:
     terms = (
         f"Discounted {_basis(results)} over {value.horizon_months} months; {results.money(sums['mean'])} a customer."
     )
-    risk = "What customers who have not lapsed are worth if kept, times their chance of lapsing."
+    risk = f"What {who} who have not lapsed are worth if kept, times their chance of lapsing."
     return [
-        Headline("Value of existing customers", results.money(sums.clv), terms, 10),
+        Headline(f"Value of existing {who}", results.money(sums.clv), terms, 10),
         *found,
         Headline("Value at risk", results.money(sums.at_risk), risk, 50),
     ]

@@ -86,7 +86,7 @@ def _assets(project: Project) -> list[dg.AssetsDefinition]:
     @asset("transactions", "purchases", "customer_scores", "subscription_scores")
     def revenue_forecast(new_customers: Outputs, **inputs: Any) -> Returned:
         """The whole business month by month, existing plus new, beside past months and anonymous sales."""
-        return revenue.revenue_tables(Upstream(inputs), new_customers.df("new_customer_forecast"), terms.horizon_months)
+        return revenue.revenue_tables(Upstream(inputs), new_customers, terms.horizon_months)
 
     @asset("purchases", "backtests", "subscribers", "subscription_backtests")
     def past_cohorts(customer_values: Table, **inputs: Any) -> Returned:

@@ -12,13 +12,14 @@ from clv_assets.core.sql import Query
 from clv_assets.core.store import Outputs
 from clv_assets.purchases.history import History
 from clv_assets.valuation.arrivals import FEWEST_MONTHS
-from clv_assets.valuation.intake import Intake, buyer_intake, subscriber_intake
+from clv_assets.valuation.intake import RANGE, Intake, buyer_intake, subscriber_intake
 from clv_assets.valuation.panel import SQL, Panel, read_panel
 from clv_assets.valuation.trend import MONTHS_TO_SEE_GROWTH
 from clv_assets.valuation.upstream import BUYERS, SUBSCRIBERS, Upstream
 
 MONEY = {
-    "new_customer_forecast": ["revenue", "revenue_low", "revenue_high"],
+    "new_customer_forecast": RANGE,
+    "new_customer_totals": RANGE,
     "new_customer_value": ["revenue", "first_order"],
     "future_revenue": ["first", "later", "older"],
 }

@@ -7,11 +7,13 @@ import numpy as np
 import pandas as pd
 from scipy import linalg
 
+from clv_assets.forecasts.dates import HORIZONS
 from clv_assets.forecasts.season import HALVES_A_YEAR, half_months, learn_season
 from clv_assets.valuation.arrivals import Arrivals, forecast_arrivals, known_arrivals
 from clv_assets.valuation.new_customer import learn_new_customer
 from clv_assets.valuation.panel import Panel, month_starts, months_ahead
 
+RANGE = ["revenue", "revenue_low", "revenue_high"]
 Z_80 = 1.2815515655446004
 USUAL_VALUE_SPREAD = 0.2
 
@@ -42,12 +44,11 @@ class Intake:
     def tables(self, as_of: date) -> dict[str, pd.DataFrame]:
         months = len(self.orders)
         numbers, starts = np.arange(1, months + 1), months_ahead(as_of, months)
-        forecast = pd.DataFrame(
-            [self.revenue(month, month + 1) for month in range(months)],
-            columns=["revenue", "revenue_low", "revenue_high"],
-        ).assign(
+        forecast = pd.DataFrame([self.revenue(month, month + 1) for month in range(months)], columns=RANGE).assign(
             month_number=numbers, month=starts, new_customers=self.arrivals.new, older_customers=self.arrivals.unseen
         )
+        horizons = [horizon for horizon in HORIZONS if horizon <= months]
+        totals = pd.DataFrame([self.revenue(0, horizon) for horizon in horizons], columns=RANGE)
         value = pd.DataFrame({"month_number": numbers, "orders": self.orders, "revenue": self.revenue_by_age})
         joined, month = np.triu_indices(months)
         each = self.revenue_each[joined, month]
@@ -61,6 +62,7 @@ class Intake:
         }
         return {
             "new_customer_forecast": forecast,
+            "new_customer_totals": totals.assign(horizon_months=horizons),
             "new_customer_value": value.assign(first_order=self.first_order * (numbers == 1)),
             "future_revenue": pd.DataFrame(cells),
         }

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from clv_assets.core.sql import RowQuery, Table
-from clv_assets.valuation.intake import Intake, buyer_intake
+from clv_assets.core.store import Outputs
+from clv_assets.valuation.intake import RANGE, Intake, buyer_intake
 from clv_assets.valuation.panel import SQL, Panel
 from clv_assets.valuation.upstream import BUYERS, Upstream, typed
 
-RANGE = ["revenue", "revenue_low", "revenue_high"]
 CORRELATION = 0.5  # between the errors of the parts, which share the ups and downs of demand but not their models
 
 
@@ -40,13 +40,15 @@ def add_ranges(*parts: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame({"revenue": total, "revenue_low": np.minimum(np.maximum(low, 0), total), "revenue_high": high})
 
 
-def revenue_tables(upstream: Upstream, new: pd.DataFrame, months: int) -> dict[str, pd.DataFrame | Table]:
-    """`new` is the table new_customer_forecast. A business without amounts is left out."""
+def revenue_tables(upstream: Upstream, new_customers: Outputs, months: int) -> dict[str, pd.DataFrame | Table]:
+    """A business without amounts is left out."""
     if not (existing := upstream.existing_revenue(months)):
         return {}
+    new = new_customers.df("new_customer_forecast")
     forecast = whole_business(existing, new.dropna())
+    totals = _totals(upstream, existing, new_customers.df("new_customer_totals").dropna())
     if (lines := upstream.table("transactions", "lines")) is None:
-        return {"revenue_forecast": forecast}
+        return {"revenue_forecast": forecast, "revenue_totals": totals}
     anonymous = typed(upstream.table("transactions", "anonymous_sales"), day="DATE", amount="DECIMAL(38, 4)")
     as_of = new["month"].min().date()
     past = RowQuery(SQL / "revenue_history.sql", lines=lines, anonymous_sales=anonymous, as_of=as_of).table()
@@ -59,23 +61,40 @@ def revenue_tables(upstream: Upstream, new: pd.DataFrame, months: int) -> dict[s
         whole_business(existing[:1], new[new["business"] == BUYERS]) if history and history.has_amounts else forecast
     )
     forecast["anonymous_revenue"] = ratio * beside["total_revenue"]
-    return {"revenue_forecast": forecast, "revenue_history": past}
+    return {"revenue_forecast": forecast, "revenue_totals": totals, "revenue_history": past}
 
 
 def whole_business(existing: list[pd.DataFrame], new: pd.DataFrame) -> pd.DataFrame:
-    new_parts = [part.set_index("month_number") for _, part in new.groupby("business")]
+    months = new.groupby("month_number").agg(month=("month", "first"), new_customers=("new_customers", "sum"))
+    return (
+        months[["month"]]
+        .join([_existing_plus_new(existing, new, "month_number"), months["new_customers"]])
+        .reset_index()
+    )
+
+
+def _totals(upstream: Upstream, monthly: list[pd.DataFrame], new: pd.DataFrame) -> pd.DataFrame:
+    """From today to each horizon. Subscribers' months err together, so their ranges add up. Buyers' do not."""
+    horizons = pd.Index(new["horizon_months"].unique(), name="horizon_months")
+    existing = [part[RANGE].cumsum() for part in monthly]
+    if upstream.history and upstream.history.has_amounts:
+        buyers = upstream.assets["customer_scores"].df("forecast_totals").set_index("horizon_months")
+        existing[0] = buyers.rename(columns={"expected_revenue": "revenue"})
+    return _existing_plus_new([part.reindex(horizons) for part in existing], new, "horizon_months").reset_index()
+
+
+def _existing_plus_new(existing: list[pd.DataFrame], new: pd.DataFrame, key: str) -> pd.DataFrame:
+    new_parts = [part.set_index(key) for _, part in new.groupby("business")]
     total = add_ranges(*existing, *new_parts)
     return pd.DataFrame(
         {
-            "month": new_parts[0]["month"],
             "existing_revenue": sum(part["revenue"] for part in existing),
             "new_revenue": sum(part["revenue"] for part in new_parts),
             "total_revenue": total["revenue"],
             "total_low": total["revenue_low"],
             "total_high": total["revenue_high"],
-            "new_customers": sum(part["new_customers"] for part in new_parts),
         }
-    ).reset_index()
+    )
 
 
 def buyer_backtest(panel: Panel, existing: pd.DataFrame) -> dict[str, pd.DataFrame]:

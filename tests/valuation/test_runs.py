@@ -36,6 +36,14 @@ def test_months_add_up_to_equity_and_equity_to_the_firm(shop):
     assert firm["firm_value"] == pytest.approx(equity + firm[["fixed_costs", "tax", "terminal_value"]].sum() + 40_000)
 
 
+def test_a_quarter_adds_up_its_months_and_has_a_narrower_range(shop):
+    columns = "existing_revenue, new_revenue, total_revenue, total_high - total_low AS width"
+    months = query(shop, f"SELECT {columns} FROM revenue_forecast ORDER BY month LIMIT 3").sum()
+    quarter = query(shop, f"SELECT {columns} FROM revenue_totals WHERE horizon_months = 3").iloc[0]
+    assert quarter.pop("width") < months.pop("width")
+    assert quarter.tolist() == pytest.approx(months.tolist())
+
+
 def test_past_months_tie_to_the_export(shop):
     exported = total(shop, f"SELECT sum(amount) FROM '{shop}/demos/shop/orders.csv'")
     assert total(shop, "SELECT sum(books_revenue) FROM revenue_history") == pytest.approx(exported)

@@ -8,6 +8,13 @@ _BACKTEST_KEY = {
     "observation_end": day("The date of the forecast. It knew only the days before."),
     "horizon_months": integer("How far it looked ahead."),
 }
+_EXISTING_PLUS_NEW = {
+    "existing_revenue": number("From today's customers."),
+    "new_revenue": number("From those who are not in the data yet."),
+    "total_revenue": number("Their sum."),
+    "total_low": number("The low end of its 80% range."),
+    "total_high": number("The high end of its 80% range."),
+}
 
 TABLES = (
     TableDef(
@@ -50,14 +57,16 @@ TABLES = (
         ("month",),
         {
             "month": MONTH,
-            "existing_revenue": number("From today's customers."),
-            "new_revenue": number("From those who are not in the data yet."),
-            "total_revenue": number("Their sum."),
-            "total_low": number("The low end of its 80% range."),
-            "total_high": number("The high end of its 80% range."),
+            **_EXISTING_PLUS_NEW,
             "new_customers": number("Customers expected to join."),
             "anonymous_revenue": number("Sales without a customer id, at last year's ratio. Not in the total."),
         },
+    ),
+    TableDef(
+        "revenue_totals",
+        "One row for each horizon: the whole business's net revenue from `as_of`. Months' ranges do not add up to it.",
+        ("horizon_months",),
+        {"horizon_months": integer("1, 3 or 12, as far as the horizon of CLV reaches."), **_EXISTING_PLUS_NEW},
     ),
     TableDef(
         "revenue_history",
