@@ -44,12 +44,13 @@ class Check:
             blocking=self.blocking,
             additional_deps=self.also_reads,
         )
-        def check(store: dg.ResourceParam[Store]) -> dg.AssetCheckResult:
-            problems = self.run(store)
+        def check(context: dg.AssetCheckExecutionContext, store: dg.ResourceParam[Store]) -> dg.AssetCheckResult:
+            if problems := mask_emails("\n".join(self.run(store))):
+                (context.log.error if self.blocking else context.log.warning)(problems)
             return dg.AssetCheckResult(
                 passed=not problems,
                 severity=dg.AssetCheckSeverity.ERROR if self.blocking else dg.AssetCheckSeverity.WARN,
-                metadata={"problems": dg.MetadataValue.text(mask_emails("\n".join(problems)))} if problems else {},
+                metadata={"problems": dg.MetadataValue.text(problems)} if problems else {},
             )
 
         return check

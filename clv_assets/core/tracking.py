@@ -26,6 +26,8 @@ from clv_assets.core.sql import scratch_path
 
 # MLflow announces each table that it creates and each model that it registers.
 logging.getLogger("mlflow").setLevel(logging.WARNING)
+# It would also warn at each fit where the environment has no pip, as uv's have not.
+logging.getLogger("mlflow.utils.environment").setLevel(logging.ERROR)
 # By default it would try an unreachable server for four minutes.
 os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "3")
 

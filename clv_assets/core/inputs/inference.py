@@ -5,6 +5,7 @@ import pyarrow as pa
 from clv_assets.core.errors import InputError
 from clv_assets.core.inputs.conversions import Column, day, number
 from clv_assets.core.inputs.parts import connect_with_macros, folded
+from clv_assets.core.inputs.reading import SQL
 from clv_assets.core.inputs.spellings import DATES, NUMBERS, Question, decide, gather
 from clv_assets.core.settings.inputs import Source
 from clv_assets.core.sql import Table, quoted
@@ -12,9 +13,15 @@ from clv_assets.core.sql import Table, quoted
 
 def inferred_types(table: Table, names: list[str], source: Source, for_query: bool = False) -> dict[str, str]:
     """SQL for each column whose every value is a number or, for a query, a date. In doubt a column stays text."""
-    typed = {}
+    if not names:
+        return {}
+    typed = {name: f"trimmed({quoted(name)})" for name in names}
+    cells = (SQL / "cells_by_column.sql").read_text(encoding="utf-8")
+    cells = cells.format(as_shapes=not for_query, count=len(names), columns=", ".join(map(quoted, names)))
     with connect_with_macros() as connection:
         connection.register("stored", table.relation(connection))
+        connection.execute(f"CREATE TEMP TABLE by_column AS {cells}")
+        connection.execute("DELETE FROM by_column WHERE cell IS NULL")
         connection.execute("CREATE TEMP TABLE seen (cell VARCHAR)")
         connection.execute("CREATE TEMP VIEW raw AS SELECT cell, 0 AS row_number, NULL AS broken FROM seen")
 
@@ -29,9 +36,6 @@ def inferred_types(table: Table, names: list[str], source: Source, for_query: bo
 
         def conversion(name: str) -> str | None:
             cell, column = Column("cell", name, pa.string()), Column(quoted(name), name, pa.string())
-            # Leading zeros and more digits than a float holds make a code.
-            if not every(r"regexp_matches(cell, '\d') AND NOT regexp_full_match(cell, '0\d+|\d{16,}|[A-Z]{3}\d+')"):
-                return None
             if for_query and every(r"regexp_full_match(cell, '-?\d+(\.0)?')"):
                 return f"try_cast({column.sql} AS BIGINT)"
             if for_query and folded(name).endswith("id"):
@@ -49,9 +53,10 @@ def inferred_types(table: Table, names: list[str], source: Source, for_query: bo
             order = source.date_format or spelling(DATES)
             return day(column, order, None) if order and every(f"{day(cell, order, None)} IS NOT NULL") else None
 
-        for name in names:
-            values = f"FROM (SELECT DISTINCT present({quoted(name)}) FROM stored) AS _(cell) WHERE cell IS NOT NULL"
-            connection.execute(f"CREATE OR REPLACE TEMP TABLE seen AS {values}")
-            sql = None if every("false") else conversion(name)
-            typed[name] = sql or f"trimmed({quoted(name)})"
+        # Leading zeros and more digits than a float holds make a code.
+        maybe = r"regexp_matches(cell, '\d') AND NOT regexp_full_match(cell, '0\d+|\d{16,}|[A-Z]{3}\d+')"
+        not_text = f"SELECT position FROM by_column GROUP BY position HAVING bool_and({maybe})"
+        for (position,) in connection.execute(not_text).fetchall():
+            connection.execute(f"CREATE OR REPLACE TEMP TABLE seen AS FROM by_column WHERE position = {position}")
+            typed[names[position]] = conversion(names[position]) or typed[names[position]]
     return typed

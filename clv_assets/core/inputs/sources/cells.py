@@ -48,7 +48,7 @@ def header_position(rows: Sequence[Sequence[str | None]]) -> int:
     It is the first row of words that is about as wide as the rows with data. Titles are narrower, or hold dates.
     """
     filled = [[cell.strip() for cell in row if cell and cell.strip()] for row in rows]
-    numbers = [sum(not re.search(r"[^\W\dTZ]", cell) for cell in row) for row in filled]
+    numbers = [sum(not re.search(r"[^\W\dTZ]", cell) for cell in row) for row in filled[: HEADER_WITHIN_ROWS + 4]]
     widths = sorted(len(row) for row in filled if len(row) > 1) or [1]
     usual = widths[len(widths) // 2]
     wide = [at for at, row in enumerate(filled[:HEADER_WITHIN_ROWS]) if len(row) >= max(0.7 * usual, widths[0])]
