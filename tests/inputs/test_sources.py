@@ -86,6 +86,16 @@ def test_attributes_are_numbers_only_where_the_whole_column_is(tmp_path):
         read_customers(Customers(path=str(path)), **TODAY)
 
 
+def test_a_spreadsheets_error_is_a_gap_among_numbers_and_a_word_stays_among_words(tmp_path):
+    (path := tmp_path / "a.csv").write_text(
+        "id,income,job\n1,2.5,cook\n2,#DIV/0!,unknown\n3,inf,cook\n4,Unknown,cook\n"
+    )
+    rows = read_customers(Customers(path=str(path)), **TODAY).rows.df()
+    assert (rows.income.fillna(-1).tolist(), rows.job[1]) == ([2.5, -1, -1, -1], "unknown")
+    rows[["customer_id"]].assign(income=[2.5, float("inf"), None, 1]).to_parquet(path := tmp_path / "a.parquet")
+    assert read_customers(Customers(path=str(path)), **TODAY).rows.df().income.fillna(-1).tolist() == [2.5, -1, -1, 1]
+
+
 def test_a_password_in_the_project_file_is_refused_without_showing_it(tmp_path):
     (path := tmp_path / "a.toml").write_text(
         '[transactions]\ndatabase = "postgresql://a:hunter2@127.0.0.1/c"\nquery = "x"'

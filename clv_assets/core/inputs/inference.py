@@ -10,18 +10,23 @@ from clv_assets.core.inputs.spellings import DATES, NUMBERS, Question, decide, g
 from clv_assets.core.settings.inputs import Source
 from clv_assets.core.sql import Table, quoted
 
+# What stands among numbers where there is none: a spreadsheet's error, a division by zero, or a word for it.
+NO_NUMBER = r"(?i)#[a-z/0]+[!?]|[-+]?inf(inity)?|unknown|missing"
+
 
 def inferred_types(table: Table, names: list[str], source: Source, for_query: bool = False) -> dict[str, str]:
     """SQL for each column whose every value is a number or, for a query, a date. In doubt a column stays text."""
     if not names:
         return {}
-    typed = {name: f"trimmed({quoted(name)})" for name in names}
+    typed = {name: f"as_label({quoted(name)})" for name in names}
     cells = (SQL / "cells_by_column.sql").read_text(encoding="utf-8")
     cells = cells.format(as_shapes=not for_query, count=len(names), columns=", ".join(map(quoted, names)))
     with connect_with_macros() as connection:
         connection.register("stored", table.relation(connection))
         connection.execute(f"CREATE TEMP TABLE by_column AS {cells}")
         connection.execute("DELETE FROM by_column WHERE cell IS NULL")
+        if not for_query:  # A query's result is read again, and there they are bad rows.
+            connection.execute("DELETE FROM by_column WHERE regexp_full_match(cell, $gap)", {"gap": NO_NUMBER})
         connection.execute("CREATE TEMP TABLE seen (cell VARCHAR)")
         connection.execute("CREATE TEMP VIEW raw AS SELECT cell, 0 AS row_number, NULL AS broken FROM seen")
 

@@ -7,6 +7,7 @@ from datetime import date
 from clv_assets.core.errors import InputError
 from clv_assets.core.inputs import names
 from clv_assets.core.inputs.columns import Choice, choose, listed, named
+from clv_assets.core.inputs.conversions import number
 from clv_assets.core.inputs.inference import inferred_types
 from clv_assets.core.inputs.parts import Part, connect_with_macros
 from clv_assets.core.inputs.reading import SQL, Field, Reading
@@ -14,6 +15,7 @@ from clv_assets.core.inputs.repeats import fingerprint, other_columns, overlap, 
 from clv_assets.core.inputs.screening import accounts
 from clv_assets.core.inputs.sources import opened
 from clv_assets.core.inputs.typed import Input
+from clv_assets.core.inputs.wording import understood
 from clv_assets.core.settings.inputs import Customers, Events, Source
 from clv_assets.core.sql import Query, Table, quoted, scratch_path
 
@@ -71,7 +73,7 @@ def read_input(
             columns = [quoted(field.name) for field in choice.fields]
             for alias, own in kept.items():
                 value = it.column(part, own)
-                cast = f"nullif({value.sql}::DOUBLE, 'nan')" if alias in numeric else value.text
+                cast = number(value, None, "DOUBLE") if alias in numeric else value.text
                 columns.append(f"{cast} AS {quoted(alias)}")
             return ", ".join([*columns, f"{fingerprint(it, part)} AS _rest"])
 
@@ -87,7 +89,7 @@ def read_input(
         connection.register("accepted", accepted.relation(connection))
         statement = f"SELECT {', '.join(columns)} FROM accepted ORDER BY file, row_number"
         connection.sql(statement).write_parquet(str(path := scratch_path(".parquet")))
-    return Reading(Table(path), rejected_rows, summary, it.understood(), choice.columns)
+    return Reading(Table(path), rejected_rows, summary, understood(it), choice.columns)
 
 
 def _attributes(it: Input) -> dict[str, str]:

@@ -20,6 +20,7 @@ from clv_assets.core.inputs.screening import accounts
 from clv_assets.core.inputs.sections import with_columns
 from clv_assets.core.inputs.sources import opened
 from clv_assets.core.inputs.typed import Input
+from clv_assets.core.inputs.wording import understood
 from clv_assets.core.settings.inputs import Transactions
 from clv_assets.core.sql import RowQuery, Table, active_spark
 
@@ -64,7 +65,7 @@ def read_transactions(
     if "refund_date" in it.choice.columns:
         lines = RowQuery(SQL / "dated_refunds.sql", lines=lines).table()
     rows = published(lines, source)
-    return Reading(rows, rejected, summary, it.understood() + said, it.choice.columns, currency, **anonymous)
+    return Reading(rows, rejected, summary, understood(it) + said, it.choice.columns, currency, **anonymous)
 
 
 @contextmanager

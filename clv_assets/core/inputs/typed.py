@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.dataset as ds
 
 from clv_assets.core.errors import InputError
-from clv_assets.core.inputs.columns import Choice, listed
+from clv_assets.core.inputs.columns import Choice
 from clv_assets.core.inputs.conversions import Column, converted, lost_digits
 from clv_assets.core.inputs.parts import Part, copy_to
 from clv_assets.core.inputs.reading import Field
@@ -134,35 +134,6 @@ class Input:
                 if not it.may_be_unreadable:
                     raise
         return bool(spelled)
-
-    def understood(self) -> list[str]:
-        """How the columns were read."""
-        columns = ", ".join(f'{ours} = "{theirs}"' for ours, theirs in self.choice.columns.items())
-        said = [f"Read {self.rows:,} rows from {listed([part.file for part in self.parts])}.", f"Columns: {columns}."]
-        said += [*self.choice.notes, *dict.fromkeys(note for part in self.parts for note in part.notes)]
-        ways = [
-            (it.kind == "date", self._way(part, it, column)) for part in self.parts for it, column in self.columns(part)
-        ]
-        for title, of_dates in (("Date format", True), ("Decimal mark", False)):
-            if found := dict.fromkeys(way for is_date, way in ways if way and is_date == of_dates):
-                said.append(f"{title}: {'; '.join(found)}.")
-        return said
-
-    def _way(self, part: Part, it: Field, column: Column) -> str | None:
-        spelling, evidence = self.spellings.get((part, it.name)), self.evidence.get((part, it.name))
-        if it.kind not in ("date", "money", "number") or it.may_be_unreadable or column.sql == "NULL":
-            return None
-        if not column.is_spelled(it):
-            return "stored as dates" if it.kind == "date" else "stored as numbers"
-        if it.kind != "date":
-            return "comma, as in 1.234,50" if spelling == "," else "point, as in 1,234.50"
-        if self.source.date_format or not evidence:
-            return self.source.date_format or "year-month-day"
-        if not evidence.sample:
-            return None
-        if evidence.answer or evidence.either_example:
-            return f"{spelling} first, as in {evidence.sample}"
-        return f"as in {evidence.sample}"
 
 
 def _row_mask(accepted: Table, part: Part) -> np.ndarray:

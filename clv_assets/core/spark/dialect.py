@@ -1,7 +1,7 @@
 """From DuckDB's SQL to Spark's. sqlglot does most of it. Here is what it leaves invalid, or meaning another thing."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 
 import sqlglot
 from sqlglot import exp
@@ -21,25 +21,6 @@ def translated(text: str, views: Mapping[str, str]) -> str:
             table.set("alias", table.args.get("alias") or exp.TableAlias(this=table.this))
             table.set("this", exp.to_identifier(view))
     return statement.sql("spark", comments=False, unsupported_level=sqlglot.ErrorLevel.RAISE)
-
-
-def inlined(text: str, macros: Iterable[str]) -> str:
-    """The statement with each call of a macro written out. Each macro is a CREATE MACRO statement."""
-    found = (re.search(r"(?s)CREATE MACRO (\w+)\((.*?)\) AS\s(.*)", macro) for macro in macros)
-    known = {it[1]: (it[2].split(", "), it[3]) for it in found if it}
-
-    def expanded(tree: exp.Expr) -> exp.Expr:
-        for call in reversed(list(tree.find_all(exp.Anonymous))):
-            if call.name in known:
-                parameters, body = known[call.name]
-                given = dict(zip(parameters, call.expressions, strict=True))
-                written = expanded(exp.paren(sqlglot.parse_one(body, read="duckdb")))
-                for column in [it for it in written.find_all(exp.Column) if it.name in given]:
-                    column.replace(exp.paren(given[column.name]))
-                call.replace(written)
-        return tree
-
-    return expanded(sqlglot.parse_one(text, read="duckdb")).sql("duckdb", comments=False)
 
 
 def _call(name: str, *arguments: exp.Expr) -> exp.Expr:

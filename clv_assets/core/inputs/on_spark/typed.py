@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from clv_assets.core.errors import InputError
-from clv_assets.core.inputs.parts import Part, macros
+from clv_assets.core.inputs.on_spark.macros import inlined
+from clv_assets.core.inputs.parts import Part
 from clv_assets.core.inputs.typed import Input
-from clv_assets.core.spark.dialect import inlined
 from clv_assets.core.sql import RowQuery, Table
 
 
@@ -33,4 +33,4 @@ class SparkInput(Input):
 
     def _rows(self, select: Callable[[Part], str], which: str, **tables: Table) -> Table:
         statement = f"SELECT {select(self.parts[0])}, file, row_number FROM ({self.typed(self.parts[0])}) {which}"
-        return RowQuery(inlined(statement, macros()), raw=self.raw, **tables).table()
+        return RowQuery(inlined(statement), raw=self.raw, **tables).table()
