@@ -48,7 +48,7 @@ def test_every_reason_over_files_that_overlap(on_both, tmp_path):
     (folder := tmp_path / "it's [2024] a+b 100%").mkdir()
     log[:1500].to_parquet(folder / "a b.parquet")
     log[1400:].reset_index(drop=True).reindex(range(len(log) - 1399)).to_parquet(folder / "c+d.parquet", index=False)
-    ours, theirs = on_both(reader(path=str(folder / "*.parquet")))
+    ours, theirs = on_both(reader(path=str(folder / ".." / folder.name / "*.parquet")))
     # Which of an order's lines carries its total is left to a hash.
     assert_same_reading(ours, theirs, but=["product", "row_number"])
     assert set(theirs.input_summary["status"]) == {

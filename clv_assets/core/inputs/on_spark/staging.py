@@ -1,6 +1,7 @@
 """Has the executors copy a source's rows into `raw`: its columns by position, `file`, `row_number` and `broken`."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -55,7 +56,8 @@ def _parquet(pattern: str, spark: Spark) -> tuple[list[Part], DataFrame]:
         parts.append(replace(parquet_part(path, file), rows=pq.read_metadata(path).num_rows))
         if parts[-1].schema != parts[0].schema:
             raise InputError(f"{file}: its columns or their types differ from {parts[0].file}'s. Give all the same.")
-    rows = spark.session.read.parquet(*map(address, files.values()))
+    folder = Path(str(path).removesuffix(file)).resolve()  # As Spark will name it, without any "..".
+    rows = spark.session.read.parquet(*(address(folder / file) for file in files))
     columns = []
     for (name, kind), stored in zip(rows.dtypes, parts[0].schema.types, strict=True):
         column = f.col("`" + name.replace("`", "``") + "`")
@@ -63,9 +65,8 @@ def _parquet(pattern: str, spark: Spark) -> tuple[list[Part], DataFrame]:
             column = f.timestamp_micros(f.call_function("div", column, f.lit(1000)))
             column = column if stored.tz else column.cast("timestamp_ntz")
         columns.append(column)
-    folder = str(path).removesuffix(file)
     whole_path = f.expr("url_decode(replace(regexp_replace(_metadata.file_path, '^file:/*', '/'), '+', '%2B'))")
-    name = f.substr(whole_path, f.lit(len(folder) + 1))
+    name = f.substr(whole_path, f.lit(len(str(folder).rstrip("/")) + 2))
     return parts, rows.select(*columns, name, f.col("_metadata.row_index") + 1)
 
 
