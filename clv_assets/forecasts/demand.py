@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from clv_assets.forecasts.calendar_weights import calendar_weights
+from clv_assets.forecasts.chasing import unforeseen_season
 from clv_assets.forecasts.closures import allow_for_closures
 from clv_assets.forecasts.dates import days_ahead
 from clv_assets.forecasts.gaussian_process import Part, posterior, slope, walk
@@ -27,8 +28,6 @@ DRIFT = (0, 0.01, 0.03, 0.1, 0.3)
 PASSING = (0.01, 0.03, 0.06, 0.12, 0.25)
 # What does not last holds for a quarter, and then halves every quarter.
 HOLDS_MONTHS, HALF_LIFE_MONTHS = 3, 3
-# A purchase model takes part of a busy spell for a change in its customers, and forgets it over so many months.
-MEMORY_MONTHS = 4
 
 
 @dataclass(frozen=True)
@@ -107,7 +106,7 @@ def _orders(periods: pd.DataFrame, season: Season) -> tuple[np.ndarray, np.ndarr
     now, expected = len(known), known.expected.to_numpy()
     month = periods.month.to_numpy()[now:]
     seen = np.log((known.purchases.to_numpy() + 0.5) / (expected + 0.5)).clip(-2, 3)
-    surprising = _unforeseen_season(periods.half.to_numpy(), now, _share_foreseen(known))
+    surprising = unforeseen_season(periods)
     assumed = surprising @ season.orders
     parts = _restless_parts(periods, now) | {
         "season": Part(surprising @ season_shape() @ surprising.T, SEASON),
@@ -144,30 +143,6 @@ def _order_value(periods: pd.DataFrame, season: Season) -> tuple[np.ndarray, np.
     lasting = np.average(level[:now], weights=bought)
     logs = yearly + lasting + _fade(month) * (level[now:] - lasting)
     return _bounded(logs, seen, assumed), np.exp(yearly), covariance
-
-
-def _unforeseen_season(half: np.ndarray, now: int, foreseen: float) -> np.ndarray:
-    """Turns a season into each period's departure from the purchase model, which has seen the season until then.
-
-    Past months were forecast from their own start, and all the coming ones are forecast from today.
-    """
-    start = np.where(np.arange(len(half)) < now, half - half % 2, half[now])
-    halves_back = (start[:, None] - 1 - np.arange(HALVES_A_YEAR)) % HALVES_A_YEAR
-    memory = np.exp(-halves_back / 2 / MEMORY_MONTHS)
-    return np.eye(HALVES_A_YEAR)[half % HALVES_A_YEAR] - foreseen * memory / memory[0].sum()
-
-
-def _share_foreseen(known: pd.DataFrame) -> float:
-    """How far the model's pace has followed the sales of the months before, apart from the trend of both."""
-    months = known.assign(ordinary=known.expected / known.pace).groupby(known.half // 2)
-    age, pace = months.age.mean().to_numpy(), np.log(months.pace.mean().to_numpy())
-    sold = np.log((months.purchases.sum() + 0.5) / (months.ordinary.sum() + 1)).to_numpy()
-    trend = np.column_stack([np.ones(len(age)), age, np.log(age)])
-    detrend = np.eye(len(age)) - trend @ np.linalg.pinv(trend)
-    memory = np.tril(np.exp((age - age[:, None]) / MEMORY_MONTHS), -1) * np.expm1(1 / MEMORY_MONTHS)
-    recent = detrend @ memory @ detrend @ sold
-    # Held towards a half where sales have hardly moved, and so where it hardly matters.
-    return float(np.clip((recent @ pace + 0.001) / (recent @ recent + 0.002), 0, 1))
 
 
 def _restless_parts(periods: pd.DataFrame, now: int) -> dict[str, Part]:

@@ -47,7 +47,7 @@ def explain(fitted: Fitted, forecaster: Forecaster, backtested: bool, clv_months
             f"CLV looks {clv_months} months ahead from {months:.0f} of history, so its later part is extrapolated."
         )
     if months < 13:
-        remarks.append("Seasons cannot be learnt from less than a full year of repeat purchases.")
+        remarks.append("Until a month has been seen twice, a season can be mistaken for growth or decline.")
     details = []
     for reason in dict.fromkeys(fitted.left_out.values()):
         names = ", ".join(f"`{name}`" for name, why in fitted.left_out.items() if why == reason)
