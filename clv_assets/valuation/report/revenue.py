@@ -24,15 +24,19 @@ def headlines(results: Results) -> list[Headline]:
     ahead = results.df("FROM revenue_forecast ORDER BY month")
     if not ahead["new_revenue"].any() and len(dict(by_business(results, "new_customer_forecast"))) < 2:
         return []  # It is then the forecast for existing customers, which has headlines of its own.
-    return [_coming(results, ahead.head(months)) for months in sorted({min(it, len(ahead)) for it in (3, 12)})]
+    totals = results.df("FROM revenue_totals WHERE horizon_months > 1 ORDER BY horizon_months")
+    return [_coming(results, total, ahead.head(int(total["horizon_months"]))) for _, total in totals.iterrows()]
 
 
-def _coming(results: Results, months: pd.DataFrame) -> Headline:
+def _coming(results: Results, total: pd.Series, months: pd.DataFrame) -> Headline:
     sums = months.drop(columns="month").sum()
-    detail = f"{results.money(sums['new_revenue'])} of it from {sums['new_customers']:,.0f} new {to_come(results)}."
+    detail = (
+        f"The 80% range is {results.money(total['total_low'])} to {results.money(total['total_high'])}. "
+        f"{results.money(sums['new_revenue'])} is from {sums['new_customers']:,.0f} new {to_come(results)}."
+    )
     if sums["anonymous_revenue"]:
         detail += f" Anonymous sales would add about {results.money(sums['anonymous_revenue'])}."
-    return Headline(f"Whole business, next {len(months)} months", results.money(sums["total_revenue"]), detail, 61)
+    return Headline(f"Whole business, next {len(months)} months", results.money(total["total_revenue"]), detail, 61)
 
 
 def blocks(results: Results) -> list[Block]:

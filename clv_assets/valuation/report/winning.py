@@ -53,7 +53,7 @@ def _payback(results: Results, rows: pd.DataFrame, person: str) -> list[Block]:
     axis = in_currency(f"Discounted {basis(results)} so far", results.currency)
     figure.update_layout(xaxis_title="Months since joining", yaxis={"title": axis, "rangemode": "tozero"})
     early, later = (f"{results.money(value[month - 1])} by month {month}" for month in (3, min(months, 12)))
-    title = f"A new {person} brings {early}, and {later}"
+    title = f"A new {person} brings {'a margin of ' if results.project.value.margin else ''}{early}, and {later}"
     return [Chart(title, figure, "The mean of everyone won, those who soon leave included.")]
 
 
