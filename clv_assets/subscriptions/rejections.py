@@ -6,7 +6,7 @@ import pandas as pd
 
 from clv_assets.core.errors import InputError
 from clv_assets.core.inputs import Reading
-from clv_assets.core.inputs.screening import UNREADABLE_SHARE
+from clv_assets.core.inputs.reading import UNREADABLE_SHARE
 from clv_assets.core.sql import Query, Table
 from clv_assets.subscriptions.contracts import SQL
 
