@@ -1,6 +1,6 @@
 """The rows that forecasts may learn from, and the features made of them."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property, reduce
@@ -10,6 +10,7 @@ from typing import Self
 import pandas as pd
 
 from clv_assets.core.fingerprints import digest
+from clv_assets.core.sampling import rows_of
 from clv_assets.core.sql import Query, RowQuery, Table, quoted
 from clv_assets.purchase_models.periods import period_rfm
 from clv_assets.purchases.history import History
@@ -59,22 +60,19 @@ class Records:
         """The rows of the `size` customers with the lowest md5 among those seen before `day`."""
         if len(self.first_days) <= size:
             return self
-        return self._only(RowQuery(SQL / "sample.sql", first_days=self.first_days, observation_end=day, size=size))
+        drawn = RowQuery(SQL / "sample.sql", first_days=self.first_days, observation_end=day, size=size)
+        return self._only(drawn.table())
 
     def contenders(self, size: int) -> Self:
         """Far fewer rows that give the same `sample` on every day, so that each date need not read everyone's."""
         if len(self.first_days) <= size:
-            return self._with(Table.on_driver)
+            return self._only(self.first_days) if self.history.purchases.is_on_spark else self
         values = {"first_day": self.history.first_day, "size": size}
-        return self._only(RowQuery(SQL / "contenders.sql", first_days=self.first_days, **values))
+        return self._only(RowQuery(SQL / "contenders.sql", first_days=self.first_days, **values).table())
 
-    def _only(self, customers: Query) -> Self:
-        sampled = customers.table()
-        return self._with(lambda rows: RowQuery(SQL / "of_sample.sql", given=rows, sampled=sampled).table().on_driver())
-
-    def _with(self, keep: Callable[[Table], Table]) -> Self:
-        history = replace(self.history, purchases=keep(self.history.purchases), refunds=keep(self.history.refunds))
-        return replace(self, history=history, signals=None if self.signals is None else keep(self.signals))
+    def _only(self, ids: Table) -> Self:
+        signals = None if self.signals is None else rows_of(ids, self.signals)
+        return replace(self, history=self.history.among(ids), signals=signals)
 
     def commonest_signals(self, day: date) -> list[str]:
         if self.signals is None:

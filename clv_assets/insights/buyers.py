@@ -7,6 +7,7 @@ from typing import Self
 
 import pandas as pd
 
+from clv_assets.core.sampling import rows_of
 from clv_assets.core.sql import Query, RowQuery, Table
 from clv_assets.forecasts.dates import add_months
 from clv_assets.insights.columns import ATTRIBUTE
@@ -14,7 +15,6 @@ from clv_assets.insights.customer_table import (
     Customers,
     event_kinds,
     joined,
-    only,
     sample,
     with_attributes,
     with_events,
@@ -49,9 +49,8 @@ class Buyers:
         return with_events(kept, self.events, self.event_kinds, day)
 
     def among(self, customers: pd.DataFrame) -> Self:
-        purchases, refunds = only(self.history.purchases, customers), only(self.history.refunds, customers)
-        events = only(self.events, customers) if self.events else None
-        return replace(self, history=replace(self.history, purchases=purchases, refunds=refunds), events=events)
+        ids = customers[["customer_id"]]
+        return replace(self, history=self.history.among(ids), events=rows_of(ids, self.events) if self.events else None)
 
     def study(self, today: pd.DataFrame) -> Study:
         """To stay is to buy again within the window."""

@@ -7,7 +7,8 @@ from typing import Any, Self
 
 import pandas as pd
 
-from clv_assets.core.sql import Query, RowQuery, Table, quoted
+from clv_assets.core.sampling import lowest_md5
+from clv_assets.core.sql import Query, Table, quoted
 from clv_assets.core.store import Outputs
 from clv_assets.forecasts.dates import add_months
 from clv_assets.insights.columns import ATTRIBUTE, EVENT
@@ -18,12 +19,7 @@ SAMPLE_SIZE, MOST_EVENT_KINDS, MOST_ATTRIBUTES = 50_000, 8, 50
 
 def sample(customers: Table | Query) -> pd.DataFrame:
     """Whom we learn from. The order is as good as random, and the same on every run."""
-    return Query("FROM customers ORDER BY md5(customer_id) LIMIT $size", customers=customers, size=SAMPLE_SIZE).df()
-
-
-def only(rows: Table, customers: pd.DataFrame) -> Table:
-    kept = RowQuery("FROM given SEMI JOIN ids USING (customer_id)", given=rows, ids=customers[["customer_id"]])
-    return kept.table().on_driver()
+    return lowest_md5(customers, SAMPLE_SIZE).df()
 
 
 def joined(customers: Query, other: Table, names: Iterable[str], prefix: str = "") -> Query:

@@ -6,11 +6,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from clv_assets.core.sampling import rows_of
 from clv_assets.core.sql import Query, Table, quoted
 from clv_assets.insights.buyers import Buyers
 from clv_assets.insights.clusters import WORDS, Clusters
 from clv_assets.insights.columns import ATTRIBUTE, as_numbers, usable
-from clv_assets.insights.customer_table import Customers, only
+from clv_assets.insights.customer_table import Customers
 from clv_assets.insights.engagement import Engagement
 from clv_assets.insights.rfm_segments import buyer_segments, subscriber_segments
 
@@ -37,7 +38,8 @@ def with_outcomes(customers: Customers, segments: Table) -> pd.DataFrame:
     """The sample with `retained`, and a `segment` that does not follow from it as today's would."""
     today = customers.honest
     if "churned" in today:
-        cluster = today["customer_id"].map(only(segments, today).df().set_index("customer_id")["cluster"])
+        labels = rows_of(today[["customer_id"]], segments).df()
+        cluster = today["customer_id"].map(labels.set_index("customer_id")["cluster"])
         active_clv = {"clv": today["clv"].mask(today["churned"])} if "clv" in today else {}
         return today.assign(segment=cluster, retained=~today["churned"], **active_clv)
     if (then := customers.study.latest()).empty:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from clv_assets.core.sampling import rows_of
 from clv_assets.core.sql import Query, Table
 from clv_assets.core.store import Outputs
 from clv_assets.insights.columns import ATTRIBUTE
@@ -13,7 +14,6 @@ from clv_assets.insights.customer_table import (
     Customers,
     event_kinds,
     joined,
-    only,
     sample,
     with_attributes,
     with_events,
@@ -37,7 +37,11 @@ def subscriber_table(subscribers: Outputs, scores: Table, attributes: Table | No
     kinds = event_kinds(events, as_of) if as_of else []
     everyone = (with_events(rows, events, kinds, as_of) if as_of else rows).table()
     today = sample(everyone)
-    study = study_by_date(only(spells, today), as_of, events, kinds) if as_of else study_by_tenure(today)
+    study = (
+        study_by_date(rows_of(today[["customer_id"]], spells), as_of, events, kinds)
+        if as_of
+        else study_by_tenure(today)
+    )
     names = listed["attribute"].map(lambda name: name if name == "monthly_revenue" else ATTRIBUTE + name)
     leaks = list(names[~listed["used"]])
     study = replace(study, rows=study.rows.drop(columns=leaks, errors="ignore"))

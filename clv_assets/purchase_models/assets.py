@@ -9,7 +9,7 @@ from clv_assets.core.checks import Check
 from clv_assets.core.domain import Domain, Returned, inputs_if, only_with
 from clv_assets.core.project import Project
 from clv_assets.core.shared_tables import notes
-from clv_assets.core.sql import Query, Table
+from clv_assets.core.sql import Table
 from clv_assets.core.store import Outputs
 from clv_assets.models import (
     BetaGeoBetaBinomial,
@@ -24,7 +24,7 @@ from clv_assets.purchase_models import report
 from clv_assets.purchase_models.checks import agrees_with_lifetimes, spend_is_independent_of_frequency
 from clv_assets.purchase_models.covariates import MISSING_COVARIATES, with_covariates
 from clv_assets.purchase_models.diagnosis import Diagnosis, merged_notes
-from clv_assets.purchase_models.fitting import tracked
+from clv_assets.purchase_models.fitting import learnt_from, tracked
 from clv_assets.purchase_models.periods import period_rfm
 from clv_assets.purchase_models.tables import TABLES
 from clv_assets.purchases.history import History
@@ -48,8 +48,10 @@ def _purchase_model(kind: type[PurchaseModel], covariates: list[str]) -> dg.Asse
     @dg.asset(name=kind.name, description=DESCRIPTIONS[kind], group_name=GROUP, kinds={"mlflow"}, ins=ins)
     def asset(rfm: Table, **inputs: Any) -> Returned:
         # Ids would take more memory than all the rest, and are needed only to look attributes up.
-        read = f"SELECT {'customer_id, ' * bool(covariates)}frequency, recency_days, age_days, log_gap_sum FROM rfm"
-        table, columns, remarks = with_covariates(Query(read, rfm=rfm).df(), _customers(inputs), covariates)
+        read = learnt_from(
+            rfm, *["customer_id"] * bool(covariates), "frequency", "recency_days", "age_days", "log_gap_sum"
+        )
+        table, columns, remarks = with_covariates(read, _customers(inputs), covariates)
         return tracked(kind(columns), table, remarks)
 
     return asset
@@ -70,7 +72,7 @@ def _bg_bb(period: str, covariates: list[str]) -> dg.AssetsDefinition:
 @dg.asset(group_name=GROUP, kinds={"mlflow"})
 def gamma_gamma(rfm: Table) -> Returned:
     """Gamma-Gamma: what each customer spends on a purchase, learnt from first orders as well as repeats."""
-    table = Query("SELECT frequency, mean_purchase_value FROM rfm", rfm=rfm).df()
+    table = learnt_from(rfm, "frequency", "mean_purchase_value")
     if table["mean_purchase_value"].isna().all():
         return {}
     outputs = tracked(model := GammaGamma(first_orders=True), table)

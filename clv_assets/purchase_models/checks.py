@@ -7,9 +7,9 @@ import warnings
 import numpy as np
 import pandas as pd
 
-from clv_assets.core.sql import Query
 from clv_assets.core.store import Store
 from clv_assets.models import BetaGeoNBD, GammaGamma, NotEnoughData
+from clv_assets.purchase_models.fitting import learnt_from
 
 CROSS_CHECK_CUSTOMERS = 20_000
 LARGEST_CORRELATION = 0.3
@@ -19,13 +19,13 @@ def agrees_with_lifetimes(store: Store) -> list[str]:
     """lifetimes computes the same BG/NBD likelihood at our parameters, and its own fit finds no better one."""
     if "bg_nbd" not in store["bg_nbd"]:
         return []
-    rfm = Query("SELECT frequency, recency_days, age_days FROM rfm ORDER BY ALL", rfm=store["rfm"].table("rfm")).df()
-    model, step = store["bg_nbd"].model("bg_nbd"), -(-len(rfm) // CROSS_CHECK_CUSTOMERS)
+    everyone, model = store["rfm"].table("rfm"), store["bg_nbd"].model("bg_nbd")
+    rfm = learnt_from(everyone, "frequency", "recency_days", "age_days", most=CROSS_CHECK_CUSTOMERS)
     # Both libraries warn, and lifetimes prints its failures.
     with warnings.catch_warnings(action="ignore"), contextlib.redirect_stdout(io.StringIO()):
-        if model.covariates or step > 1:  # lifetimes has no covariates, and is slow on a large base
+        if model.covariates or len(rfm) < len(everyone):  # lifetimes has no covariates, and is slow on a large base
             try:
-                model = BetaGeoNBD().fit(rfm := rfm[::step])
+                model = BetaGeoNBD().fit(rfm)
             except NotEnoughData:
                 return []
         return disagreements(model, rfm)

@@ -2,18 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import timedelta
 from functools import cached_property
 
 import pandas as pd
 
+from clv_assets.core.sampling import lowest_md5
 from clv_assets.core.shared_tables import notes
 from clv_assets.core.sql import Query, RowQuery, Table
 from clv_assets.models import BetaGeoBetaBinomial, NotEnoughData, diagnostics
 from clv_assets.models.purchase_model import PurchaseModel
 from clv_assets.purchase_models.covariates import with_covariates
-from clv_assets.purchase_models.fitting import quiet_fit
+from clv_assets.purchase_models.fitting import learnt_from, quiet_fit
 from clv_assets.purchase_models.periods import SQL, next_opportunity, period_rfm
 from clv_assets.purchases.history import History
 
@@ -29,15 +30,11 @@ class Diagnosis:
     @classmethod
     def of(cls, history: History, rfm: Table, customers: Table | None, covariates: Sequence[str]) -> "Diagnosis":
         """On a sample, if the base is large."""
-        sample = RowQuery(SQL / "sample_purchases.sql", purchases=history.purchases, rfm=rfm, customers=MOST_CUSTOMERS)
         attributes = pd.DataFrame()
-        if covariates:  # Encoded over everyone, as they were for the fits.
-            table, columns, _ = with_covariates(rfm.df(), customers, covariates)
+        if covariates:  # Encoded as they were for the fits.
+            table, columns, _ = with_covariates(learnt_from(rfm, "customer_id"), customers, covariates)
             attributes = table.set_index("customer_id")[columns]
-        purchases = sample.table().on_driver()
-        theirs = "FROM refunds SEMI JOIN purchases USING (customer_id)"
-        refunds = RowQuery(theirs, refunds=history.refunds, purchases=purchases).table().on_driver()
-        return cls(replace(history, purchases=purchases, refunds=refunds), attributes)
+        return cls(history.among(lowest_md5(rfm, MOST_CUSTOMERS).table()), attributes)
 
     def tables(self, models: Sequence[PurchaseModel]) -> dict[str, pd.DataFrame]:
         parts = defaultdict(list)

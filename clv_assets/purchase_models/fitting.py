@@ -8,8 +8,18 @@ import pandas as pd
 
 from clv_assets.core.domain import Returned
 from clv_assets.core.fits import Fit
+from clv_assets.core.sampling import lowest_md5
+from clv_assets.core.sql import Query, Table
 from clv_assets.models import GammaGamma, ModelWarning, ModifiedBetaGeoCNBD, NotEnoughData
 from clv_assets.models.purchase_model import PurchaseModel
+
+MOST_FITTED = 2_000_000  # More would take memory, and hardly move the estimates.
+
+
+def learnt_from(rfm: Table, *columns: str, most: int = MOST_FITTED) -> pd.DataFrame:
+    """These columns of everyone, or of a sample of a very large base."""
+    customers = rfm if len(rfm) <= most else lowest_md5(rfm, most)
+    return Query(f"SELECT {', '.join(columns)} FROM customers", customers=customers).df()
 
 
 def quiet_fit(model: PurchaseModel | GammaGamma, table: pd.DataFrame) -> list[str]:

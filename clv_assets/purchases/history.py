@@ -8,6 +8,7 @@ from typing import Any, Self
 import pandas as pd
 
 from clv_assets.core.errors import InputError
+from clv_assets.core.sampling import rows_of
 from clv_assets.core.sql import Query, RowQuery, Table
 from clv_assets.core.store import Outputs
 
@@ -51,6 +52,10 @@ class History:
         """Worth a sort where the purchases are read many times: it halves the cost of grouping them by customer."""
         ordered = RowQuery("SELECT * FROM purchases ORDER BY customer_id, day", purchases=self.purchases)
         return replace(self, purchases=ordered.table())
+
+    def among(self, customers: Table | pd.DataFrame) -> Self:
+        """The history of a sample of customers."""
+        return replace(self, purchases=rows_of(customers, self.purchases), refunds=rows_of(customers, self.refunds))
 
     def tables(self) -> dict[str, Any]:
         period = pd.DataFrame([{"first_day": self.first_day, "as_of": self.as_of, "has_amounts": self.has_amounts}])
