@@ -52,3 +52,18 @@ def test_a_run_through_spark_connect_needs_no_java_of_its_own(server, tmp_path):
     published_run(out)
     assert (out / "current" / "parquet" / "purchases" / "_SUCCESS").exists()
     assert query(out, "SELECT sum(amount) AS total FROM purchases")["total"][0] == pytest.approx(orders["amount"].sum())
+
+
+def test_a_server_that_does_not_answer_is_named(need, tmp_path):
+    need(find_spec("pyspark") and find_spec("grpc_status"), "the spark extra")
+    impatient = "from clv_assets.core.spark import session; session.CONNECT_RETRIES = 1; import clv_assets.cli as it"
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        url = f"sc://127.0.0.1:{silent.getsockname()[1]}"
+        (project := tmp_path / "shop.toml").write_text(
+            f'engine = "spark"\nspark_url = "{url}"\ntransactions.table = "a"'
+        )
+        command = [sys.executable, "-c", f"{impatient}; it.app()", "run", project, "--out", tmp_path / "out"]
+        done = subprocess.run(command, capture_output=True, text=True)
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1), done.stderr
+    assert f"Spark Connect at {url} does not answer" in done.stderr

@@ -3,6 +3,7 @@
 import os
 import shutil
 import sys
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -40,15 +41,14 @@ def connected(url: str) -> Iterator[Spark]:
 def _remote(url: str) -> Iterator[Any]:
     from pyspark.sql.connect.client.retries import DefaultPolicy
 
-    address = url.split("/;")[0]  # A token may follow.
     try:
         session = SparkSession.builder.remote(url).create()
         session.client.set_retry_policies([DefaultPolicy(max_retries=CONNECT_RETRIES)])
-        session.conf.get("spark.sql.session.timeZone")
-    except PySparkException as error:
-        raise InputError(
-            f"Spark Connect at {address} does not answer ({first_line(error)}). Check spark_url."
-        ) from None
+        with warnings.catch_warnings(action="ignore"):
+            session.conf.get("spark.sql.session.timeZone")
+    except (PySparkException, ValueError):
+        address = url.split("/;")[0]  # A token may follow.
+        raise InputError(f"Spark Connect at {address} does not answer, or refuses us. Check spark_url.") from None
     try:
         yield session
     finally:

@@ -66,8 +66,8 @@ def _parquet(pattern: str, spark: Spark) -> tuple[list[Part], DataFrame]:
             column = column if stored.tz else column.cast("timestamp_ntz")
         columns.append(column)
     whole_path = f.expr("url_decode(replace(regexp_replace(_metadata.file_path, '^file:/*', '/'), '+', '%2B'))")
-    name = f.substr(whole_path, f.lit(len(str(folder).rstrip("/")) + 2))
-    return parts, rows.select(*columns, name, f.col("_metadata.row_index") + 1)
+    own_file = f.substr(whole_path, f.lit(len(str(folder).rstrip("/")) + 2))
+    return parts, rows.select(*columns, own_file, f.col("_metadata.row_index") + 1)
 
 
 def _queried(source: Transactions, spark: Spark, notes: list[str]) -> DataFrame:
