@@ -14,32 +14,20 @@ from typer.testing import CliRunner
 
 from clv_assets.cli import app
 from tests.commands import published_run
+from tests.operations.dying import killed_at
 
 pytestmark = pytest.mark.slow
 
 
-def command(tmp_path, out, prelude=""):
-    program = f"{prelude}\nimport runpy; runpy.run_module('tests.small_graph', run_name='__main__')"
-    return [sys.executable, "-c", program, "run", tmp_path / "orders.csv", "--out", out]
-
-
-# Dies just before the nth time that a file of the output folder is moved, linked or deleted.
-KILL_AT = """
-import itertools, os, sys
-changes = itertools.count(1)
-def watch(event, arguments):
-    if event in ("os.rename", "os.symlink", "shutil.rmtree") and "my results" in str(arguments):
-        if next(changes) == {}:
-            os.kill(os.getpid(), 9)
-sys.addaudithook(watch)
-"""
+def command(tmp_path, out):
+    return [sys.executable, "-m", "tests.small_graph", "run", tmp_path / "orders.csv", "--out", out]
 
 
 def test_kill_9_at_any_point(run, orders, out, tmp_path):
     for _ in range(3):
         run(orders)
     kills, point = 0, 1
-    while subprocess.run(command(tmp_path, out, KILL_AT.format(point)), capture_output=True).returncode == -9:
+    while killed_at(point, "run", tmp_path / "orders.csv", "--out", out):
         published_run(out)
         kills, point = kills + 1, point + (4 if point < 36 else 1)
     assert kills >= 12
