@@ -20,17 +20,12 @@ FORMATS |= {"engagement": "count"}
 
 def blocks(results: Results) -> Iterator[Block]:
     buying = results.has("customer_scores")
-    yield from _segments(results, buying)
+    yield from of_business(results, buying)
     if results.has("cluster_choice"):
         yield _clusters(results, buying)
 
 
-def of_subscribers_beside_buyers(results: Results) -> Iterator[Block]:
-    if results.has("customer_scores") and results.has("subscription_scores"):
-        yield from _segments(results, buying=False)
-
-
-def _segments(results: Results, buying: bool) -> Iterator[Block]:
+def of_business(results: Results, buying: bool) -> Iterator[Block]:
     meanings, both = SEGMENTS if buying else SUBSCRIBER_SEGMENTS, results.has("subscription_scores") and buying
     table = _summary(results, "rfm_segment" if buying else "subscriber_segment", buying)
     table = table.loc[[name for name in meanings if name in table.index]]
