@@ -4,15 +4,12 @@ It also runs a tenth as many, so that the ratio shows whether time grows faster 
 """
 
 import argparse
-import os
-import subprocess
-import sys
 import tempfile
-import time
 from datetime import date
 from pathlib import Path
 
 import pandas as pd
+from measure import CLV, cost
 
 from clv_assets.demos.subscribers import simulate_subscribers
 from clv_assets.subscriptions.tenure import months_between
@@ -33,16 +30,9 @@ def run(subscribers: int, form: str) -> float:
         folder = Path(name)
         export(subscribers, form).to_csv(folder / "subscribers.csv", index=False)
         (folder / "project.toml").write_text('[subscriptions]\npath = "subscribers.csv"\n')
-        command = [Path(sys.executable).with_name("clv"), "run", folder / "project.toml", "--out", folder / "out"]
-        started = time.perf_counter()
-        process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - started
-    if status:
-        sys.exit("The run failed.")
-    cpu, peak = usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 2**20
-    print(f"{subscribers:>10,} subscribers with {form}: {seconds:.0f} s, {cpu:.0f} s of CPU, {peak:.1f} GB")
-    return seconds
+        whole = cost(CLV, "run", folder / "project.toml", "--out", folder / "out")
+    print(f"{subscribers:>10,} subscribers with {form}: {whole}")
+    return whole.seconds
 
 
 if __name__ == "__main__":

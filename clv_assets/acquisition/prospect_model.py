@@ -9,8 +9,8 @@ from typing import Self
 
 import pandas as pd
 
+from clv_assets.models.encoding import Encoding
 from clv_assets.models.selection import Heckman, Regression
-from clv_assets.models.subscriptions.encoding import Encoding
 
 
 def learn_encoding(prospects: pd.DataFrame, features: Sequence[str]) -> Encoding:

@@ -16,8 +16,8 @@ from clv_assets.brands.saving import SavedAsJson
 from clv_assets.brands.visits import COVARIATE
 from clv_assets.core.settings.brand import Brand
 from clv_assets.models import NotEnoughData
+from clv_assets.models.encoding import Encoding
 from clv_assets.models.estimator import Z_95
-from clv_assets.models.subscriptions.encoding import Encoding
 
 # Few enough, and unlike enough, for each hazard ratio to be read alone.
 HABITS = [f"log_{goods}_days_longer" for goods in ("target", "other", "competing", "shopping")]

@@ -10,7 +10,7 @@ from scipy.linalg import block_diag
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
-from clv_assets.models.subscriptions.encoding import Encoding
+from clv_assets.models.encoding import Encoding
 
 # Prior standard deviations on the log odds: of an intercept, and of the effect of one standard deviation of a feature.
 INTERCEPT_SPREAD, EFFECT_SPREAD = 3.0, 0.2

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from clv_assets.forecasts.records import covariate_column, signal_column
-from clv_assets.models.subscriptions.encoding import Encoding as AttributeEncoding
-from clv_assets.models.subscriptions.encoding import independent_columns
+from clv_assets.models.collinearity import independent_columns
+from clv_assets.models.encoding import Encoding as AttributeEncoding
 from clv_assets.models.value import DAYS_PER_MONTH
 
 

@@ -9,6 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from clv_assets.models.collinearity import independent_columns
 from clv_assets.models.histories import Histories, Parameter, thinned
 from clv_assets.models.optimize import SAMPLE_ROWS, Loss, Optimum, maximize
 
@@ -53,7 +54,7 @@ def fit_likelihood(
     centre = np.average(histories.covariates, axis=0, weights=histories.weight)
     centred = histories.covariates - centre
     spread = np.sqrt(np.average(centred**2, axis=0, weights=histories.weight))
-    used = _independent(centred, spread > 1e-12 * np.abs(centre))
+    used = independent_columns(centred * (spread > 1e-12 * np.abs(centre)), 1e-9)
     standard = replace(histories, covariates=centred[:, used] / spread[used])
     limits = np.tile(LARGEST_EFFECT / np.abs(standard.covariates).max(axis=0), 2)
     sample = standard.take(*thinned(standard.weight, SAMPLE_ROWS)) if len(standard) > 2 * SAMPLE_ROWS else None
@@ -65,16 +66,6 @@ def fit_likelihood(
         mean_loss(likelihood, sample) if sample else None,
     )
     return _in_own_units(optimum, centre, spread, used), used
-
-
-def _independent(centred: np.ndarray, varies: np.ndarray) -> np.ndarray:
-    """The columns that vary and are no combination of earlier ones."""
-    used, products = np.zeros(len(varies), dtype=bool), centred.T @ centred
-    for column in np.flatnonzero(varies):
-        used[column] = True
-        block = products[np.ix_(used, used)]
-        used[column] = np.linalg.eigvalsh(block / np.sqrt(np.outer(np.diag(block), np.diag(block)))).min() > 1e-9
-    return used
 
 
 def _in_own_units(optimum: Optimum, centre: np.ndarray, spread: np.ndarray, used: np.ndarray) -> Optimum:

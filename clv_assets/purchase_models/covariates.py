@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from clv_assets.core.sql import Query, Table, quoted
-from clv_assets.models.subscriptions.encoding import Encoding
+from clv_assets.models.encoding import Encoding
 
 MISSING_COVARIATES = (
     "In the purchase models a customer with no row of attributes counts as average. A blank number counts as the "

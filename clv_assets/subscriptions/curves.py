@@ -8,10 +8,10 @@ import pandas as pd
 
 from clv_assets.core.fits import Fit
 from clv_assets.models import NotEnoughData
+from clv_assets.models.encoding import common_levels, is_number, level_codes
 from clv_assets.models.estimator import Estimator
 from clv_assets.models.subscriptions import ParametricTail, ShiftedBetaGeometric
 from clv_assets.models.subscriptions.baseline import follow_the_data
-from clv_assets.models.subscriptions.encoding import common_levels, is_number, level_codes
 from clv_assets.models.subscriptions.kaplan_meier import log_rank, survival_curve
 from clv_assets.models.subscriptions.periods import Periods
 from clv_assets.subscriptions.base import Base

@@ -9,8 +9,8 @@ from clv_assets.core.fits import Fit
 from clv_assets.core.shared_tables import notes
 from clv_assets.core.sklearn_model import SklearnModel
 from clv_assets.models import NotEnoughData
+from clv_assets.models.encoding import label
 from clv_assets.models.subscriptions import SubscriberSurvival
-from clv_assets.models.subscriptions.encoding import label
 from clv_assets.models.subscriptions.periods import Periods
 from clv_assets.models.subscriptions.propensity import ChurnPropensity
 from clv_assets.subscriptions.base import Base

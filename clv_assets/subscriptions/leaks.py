@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from clv_assets.models.subscriptions.encoding import is_number
+from clv_assets.models.encoding import is_number
 
 _IDENTITY = re.compile(
     r"\b(e ?mail address|phone number|uuid)\b|^(id|e ?mail|name|phone|address|unnamed.*|index|row ?(number)?)$"

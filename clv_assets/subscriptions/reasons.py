@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from clv_assets.models.encoding import BLANK, level_codes
 from clv_assets.models.subscriptions import SubscriberSurvival
-from clv_assets.models.subscriptions.encoding import BLANK, level_codes
 
 MOST_REASONS = 3
 LEAST_EFFECT = np.log(1.1)  # a tenth more hazard

@@ -13,9 +13,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
 from sklearn.tree import DecisionTreeClassifier
 
+from clv_assets.models.encoding import Encoding
 from clv_assets.models.errors import NotEnoughData
 from clv_assets.models.estimator import Z_95
-from clv_assets.models.subscriptions.encoding import Encoding
 from clv_assets.models.subscriptions.periods import churn_flags
 from clv_assets.models.subscriptions.rules import tree_rules
 

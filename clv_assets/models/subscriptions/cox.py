@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtrc
 
+from clv_assets.models.encoding import Encoding
 from clv_assets.models.estimator import Estimator
-from clv_assets.models.subscriptions.encoding import Encoding
 from clv_assets.models.subscriptions.groups import groups
 from clv_assets.models.subscriptions.partial_likelihood import climb
 from clv_assets.models.subscriptions.periods import Periods

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from clv_assets.models.subscriptions.encoding import Encoding
+from clv_assets.models.encoding import Encoding
 
 Bounds = dict[int, tuple[float, float]]  # by term: above the first, up to the second
 _OWN_NAMES = {"tenure_months": ("tenure", " months"), "monthly_revenue": ("revenue a month", "")}

@@ -7,10 +7,10 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from clv_assets.models.encoding import level_codes
 from clv_assets.models.inputs import numbers
 from clv_assets.models.subscriptions.baseline import LONGEST_FORECAST_MONTHS, Baseline, baseline_hazards, by_period
 from clv_assets.models.subscriptions.cox import CoxRegression
-from clv_assets.models.subscriptions.encoding import level_codes
 from clv_assets.models.subscriptions.groups import groups
 from clv_assets.models.subscriptions.outlook import COLUMNS, HORIZONS, Outlook
 from clv_assets.models.subscriptions.periods import Periods, churn_flags, share_between_renewals, tenures

@@ -8,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from clv_assets.models.collinearity import independent_columns
 from clv_assets.models.errors import ModelWarning
 
 BLANK, OTHER = "(blank)", "(other)"
@@ -105,14 +106,3 @@ def label(name: str, level: str | None) -> str:
 def _floats(column: pd.Series) -> np.ndarray:
     values = column.to_numpy(dtype=float, na_value=np.nan)
     return np.where(np.isfinite(values), values, np.nan)
-
-
-def independent_columns(centred: np.ndarray, least_own_variance: float) -> np.ndarray:
-    """Whether each column varies, and the kept ones before it leave this share of its variance unexplained."""
-    unexplained = centred.T @ centred
-    total, kept = np.diag(unexplained).copy(), np.ptp(centred, axis=0) > 0
-    for column in np.flatnonzero(kept):
-        kept[column] = unexplained[column, column] > least_own_variance * total[column]
-        if kept[column]:
-            unexplained = unexplained - np.outer(unexplained[column], unexplained[column]) / unexplained[column, column]
-    return kept
