@@ -9,7 +9,7 @@ from tests.waiting import free_port
 
 @contextmanager
 def clv_ui(clv, *arguments, **options):
-    """Gives each UI's address. The command must stop when asked, and print nothing but those."""
+    """Gives each UI's address. The command must stop when asked, and print nothing else but checks' warnings."""
     command = [clv, "ui", *arguments, "--port", str(free_port()), "--mlflow-port", str(free_port())]
     with TemporaryFile("w+") as errors:
         with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=errors, **({"text": True} | options)) as ui:
@@ -24,4 +24,5 @@ def clv_ui(clv, *arguments, **options):
                 ui.terminate()
             printed = ui.stdout.read()
         errors.seek(0)
-        assert (ui.returncode, printed + errors.read()) == (0, "")
+        noise = [line for line in (printed + errors.read()).splitlines() if " - dagster - WARNING - " not in line]
+        assert (ui.returncode, noise) == (0, []), noise

@@ -38,6 +38,7 @@ def test_ours_run_between_theirs_whole_or_in_part(theirs):
     assert made(theirs.execute_in_process(asset_selection=[dg.AssetKey(["clv", "rfm"])])) == ["clv/rfm"]
 
 
+@pytest.mark.slow
 def test_half_an_export_fails_its_check_and_stops_theirs_until_they_insist(theirs):
     first = theirs.execute_in_process()
     pd.read_csv("simulated_orders.csv").iloc[::2].to_csv("simulated_orders.csv", index=False)

@@ -12,6 +12,7 @@ import pytest
 from clv_assets.core.folder import SCRATCH_PREFIX
 from clv_assets.core.locations import local_tracking_uri
 from clv_assets.operations import housekeeping, pruning
+from tests.operations.analyst import analyst_with_open
 
 
 def test_files_and_rows_do_not_pile_up(run, orders, out, monkeypatch):
@@ -73,6 +74,8 @@ def test_only_old_fits_that_nothing_points_to_are_pruned(store, out, tmp_path, m
     everything = left()
     with monkeypatch.context() as patch:
         patch.setenv("MLFLOW_TRACKING_URI", local_tracking_uri(out))
+        pruning.prune_fits(out)
+    with analyst_with_open(out / "releases" / "kept" / "clv.duckdb", "write"):
         pruning.prune_fits(out)
     pruning.prune_fits(shutil.copytree(out, tmp_path / "copy"))
     assert left() == everything
