@@ -23,7 +23,7 @@ class Earnings:
     starts: pd.DatetimeIndex  # of each month, and of the one after the last
     first_seen: np.ndarray  # stays that began
     revenue: np.ndarray  # [cohort, month], earned day by day
-    first_whole_month: int  # Earlier ones lack the revenue of leavers whom the data does not show.
+    first_whole_month: int  # Earlier ones lack the revenue of leavers, or of older payers, whom the data does not show.
 
     @classmethod
     def of(cls, changes: pd.DataFrame, as_of: date, data_begins: date | None = None) -> Self:
@@ -35,6 +35,7 @@ class Earnings:
         np.add.at(level, (cohort, month), changes["change"])
         np.add.at(missed, (cohort, month), changes["change"] * passed)
         whole = int(starts.searchsorted(pd.Timestamp(data_begins))) if data_begins else 0
+        whole = max(whole, month[changes["older"] > 0].max(initial=-1) + 1)
         return cls(
             starts, np.bincount(cohort, changes["joined"], len(starts) - 1), level.cumsum(axis=1) - missed, whole
         )

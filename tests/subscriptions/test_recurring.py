@@ -14,6 +14,7 @@ from clv_assets.purchases.recurring import day_after_last_sale, recurring_paymen
 from clv_assets.runner import materialize
 from clv_assets.subscriptions.base import Base
 from clv_assets.subscriptions.contracts import Contracts
+from clv_assets.subscriptions.earnings import Earnings, revenue_changes
 
 AS_OF = date(2024, 7, 1)
 FIRST = pd.Timestamp("2022-07-01")
@@ -57,6 +58,17 @@ def test_donors_are_told_from_one_off_givers_and_their_churn_is_right(scored, ji
     assert (scores.loc[last_paid < "2024-05-24", "clv"] == 0).all()
     assert not scores.loc[last_paid >= "2024-06-01", "churned"].any()
     assert scores["p_churn_12m"].mean() == pytest.approx(1 - 0.95**12, abs=0.04)
+
+
+def test_past_revenue_begins_once_the_older_payers_have_all_been_seen():
+    log = donors()
+    contracts = Contracts(AS_OF, payments=found(log))
+    changes = revenue_changes(contracts.on(AS_OF).table(), contracts.spells(AS_OF)[0], AS_OF)
+    first = Earnings.of(changes, AS_OF).history().iloc[0]
+    # In the log's first month they seem to join, and to earn nothing until their day of payment.
+    paid = log[log["day"].dt.to_period("M") == first["month"].to_period("M")]
+    assert first["month"] == pd.Timestamp("2022-08-01")
+    assert first["revenue"] == pytest.approx(paid["amount"].sum(), rel=0.1)
 
 
 def test_a_donors_other_gifts_stay_purchases():
