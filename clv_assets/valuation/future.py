@@ -29,8 +29,10 @@ def future_tables(upstream: Upstream, project: Project) -> dict[str, pd.DataFram
     months, history = project.value.horizon_months, upstream.history
     as_of = history.as_of if history else upstream.subscribers_as_of or project.as_of or project.today()
     parts: dict[str, list[pd.DataFrame]] = defaultdict(list)
+    priced: dict[str, bool] = {}
 
     def add(business: str, intake: Intake, has_amounts: bool) -> None:
+        priced[business] = has_amounts
         for name, table in intake.tables(as_of).items():
             unknown = {} if has_amounts else dict.fromkeys(MONEY[name], np.nan)
             parts[name].append(table.assign(business=business, **unknown))
@@ -53,6 +55,10 @@ def future_tables(upstream: Upstream, project: Project) -> dict[str, pd.DataFram
                 "cover today's alone. Set new_subscribers_per_month under [acquisition] to count those to come."
             )
             parts["notes"].append(notes("valuation", [advice], "warning"))
+    if len(set(priced.values())) > 1:
+        without, alone = (SUBSCRIBERS, "buyers") if priced[BUYERS] else (BUYERS, "subscribers")
+        said = f"The {without} have no amounts, so equity and total revenue cover the {alone} alone."
+        parts["notes"].append(notes("valuation", [said], "warning"))
     return {name: pd.concat(tables, ignore_index=True) for name, tables in parts.items()}
 
 

@@ -99,6 +99,18 @@ def test_a_subscribers_second_order_is_their_first_renewal(groups):
         assert everyone.loc[[30, 90], column].tolist() == pytest.approx([0, 2 / 3])
 
 
+@pytest.mark.parametrize("billing_months", [2, 6])
+def test_a_coming_first_renewal_has_the_chance_of_one_renewal_and_not_of_a_year(tmp_path, billing_months):
+    new = SUBSCRIBERS.head(1).assign(start_date=pd.Timestamp("2023-06-16"), tenure_months=0.5)
+    scores = new.assign(billing_months=billing_months, p_churn_12m=1 - 0.9 ** (12 / billing_months))
+    assets = {
+        "subscribers": stored(tmp_path / "base", subscribers=new, period=pd.DataFrame([{"as_of": AS_OF}])),
+        "subscription_scores": stored(tmp_path / "scores", subscription_scores=scores),
+    }
+    year = cohorts.windows(customer_values(Upstream(assets), None).table(), [365])
+    assert year.row()["p_came_back"] == pytest.approx(0.9)
+
+
 def test_a_first_order_counts_under_each_of_its_products_and_older_customers_under_none(groups):
     by_product = groups.loc["transactions", "product"].xs(30, level="days")["customers"]
     assert by_product.to_dict() == {"(none)": 1, "cake": 1, "tea": 2}
@@ -126,6 +138,13 @@ def test_somebody_who_buys_and_subscribes_counts_once_with_both_values(values):
     table = equity.existing_by_group(values, typed(None, customer_id="VARCHAR", rfm_segment="VARCHAR"))
     assert table.groupby("dimension")[["customers", "value"]].sum().to_numpy().tolist() == [[6, 63]] + [[5, 63]] * 3
     assert table.query("dimension == 'business'")["value"].tolist() == [16 + 32, 1 + 2 + 4 + 8]
+
+
+def test_a_business_without_amounts_is_left_out_of_equity_and_not_shown_as_worthless(values):
+    unpriced = Query("SELECT * REPLACE (if(business = 'transactions', clv, NULL) AS clv) FROM given", given=values)
+    table = equity.existing_by_group(unpriced.table(), typed(None, customer_id="VARCHAR", rfm_segment="VARCHAR"))
+    assert table.groupby("dimension")[["customers", "value"]].sum().to_numpy().tolist() == [[4, 15]] * 4
+    assert table.query("dimension == 'business'")["level"].tolist() == ["transactions"]
 
 
 def test_an_offer_is_worth_making_while_the_value_saved_exceeds_its_cost(values):

@@ -24,9 +24,15 @@ def by_business(results: Results, table: str) -> Iterator[tuple[str, pd.DataFram
             yield person, rows
 
 
+def with_amounts(results: Results) -> dict[str, bool]:
+    """For each kind of customer, whether equity and total revenue count them."""
+    return {person: rows["revenue"].notna().any() for person, rows in by_business(results, "new_customer_forecast")}
+
+
 def to_come(results: Results) -> str:
-    """Who the customers still to come are, where only one of two businesses has any."""
-    coming = {person: rows["new_customers"].any() for person, rows in by_business(results, "new_customer_forecast")}
+    """Who the customers still to come are, where only one of two businesses has any that bring revenue."""
+    forecasts = by_business(results, "new_customer_forecast")
+    coming = {person: rows.dropna(subset="revenue")["new_customers"].any() for person, rows in forecasts}
     return "customers" if len(set(coming.values())) == 1 else f"{max(coming, key=coming.__getitem__)}s"
 
 

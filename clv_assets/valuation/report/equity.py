@@ -4,7 +4,7 @@ import pandas as pd
 
 from clv_assets.core.results import Results
 from clv_assets.core.sections import Block, Chart, Headline, Panels, Text, in_currency
-from clv_assets.valuation.report.common import PEOPLE, bars, basis, grid
+from clv_assets.valuation.report.common import PEOPLE, bars, basis, grid, with_amounts
 
 STEPS = {
     "customer_equity": "Customer equity",
@@ -54,7 +54,7 @@ def blocks(results: Results) -> list[Block]:
 def _parts(results: Results) -> pd.DataFrame:
     """Today's customers and those to come, by business where there are two."""
     rows = results.df("FROM equity_breakdown WHERE dimension = 'business' ORDER BY component, level DESC")
-    who = rows["level"].map(PEOPLE) + "s" if rows["level"].nunique() > 1 else pd.Series("customers", rows.index)
+    who = rows["level"].map(PEOPLE) + "s" if len(with_amounts(results)) > 1 else pd.Series("customers", rows.index)
     return rows.assign(part=("Today's " + who).where(rows["component"] == "existing", who.str.title() + " to come"))
 
 

@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 from clv_assets.core.results import Results
 from clv_assets.core.sections import BLUE, GREY, INK, ORANGE, Block, Chart, Headline, in_currency
 from clv_assets.forecasts.report_measure import band
-from clv_assets.valuation.report.common import by_business, grid, to_come
+from clv_assets.valuation.report.common import by_business, grid, to_come, with_amounts
 from clv_assets.valuation.revenue import errors_by_horizon
 
 RULES = {"last_month_rule": "Last month again", "last_year_rule": "Same months last year"}
@@ -22,7 +22,7 @@ def headlines(results: Results) -> list[Headline]:
     if not results.has("revenue_forecast"):
         return []
     ahead = results.df("FROM revenue_forecast ORDER BY month")
-    if not ahead["new_revenue"].any() and len(dict(by_business(results, "new_customer_forecast"))) < 2:
+    if not ahead["new_revenue"].any() and sum(with_amounts(results).values()) < 2:
         return []  # It is then the forecast for existing customers, which has headlines of its own.
     totals = results.df("FROM revenue_totals WHERE horizon_months > 1 ORDER BY horizon_months")
     return [_coming(results, total, ahead.head(int(total["horizon_months"]))) for _, total in totals.iterrows()]
@@ -70,12 +70,12 @@ def _forecast(results: Results) -> Chart:
     if len(past := _past(results, month.iloc[0])):
         figure.add_scatter(x=past.index, y=past, name="Actual", line_color=INK, mode="lines")
     caption = "Net revenue from identified buyers, and subscribers' as it is earned."
-    if not results.has("subscription_scores"):
-        caption = "Net revenue from identified customers."
-    elif not results.has("customer_scores"):
-        caption = "Revenue as it is earned."
+    if not (priced := with_amounts(results)).get("subscriber"):
+        caption = f"Net revenue from identified {'buyers' if len(priced) > 1 else 'customers'}."
+    elif not priced.get("buyer"):
+        caption = "Subscribers' revenue, as it is earned."
     elif not results.has("subscription_history"):
-        caption += " The actual months leave out the subscribers, who have no dates."
+        caption += " The actual months leave out the subscribers, whose past revenue is not known."
     money = in_currency("Revenue a month", results.currency)
     return Chart(
         title, figure.update_layout(xaxis_title="Month beginning", yaxis_title=money, yaxis_rangemode="tozero"), caption

@@ -10,7 +10,11 @@ forecasts AS (
         * EXCLUDE (churned, billing_months, p_churn_1m, p_churn_3m, p_churn_12m),
         churned IS NOT TRUE AS active,
         billing_months * 365.25 / 12 AS renewal_days,
-        1 - CASE billing_months WHEN 1 THEN p_churn_1m WHEN 3 THEN p_churn_3m ELSE p_churn_12m END AS p_renewal
+        CASE billing_months
+            WHEN 1 THEN 1 - p_churn_1m
+            WHEN 3 THEN 1 - p_churn_3m
+            ELSE pow(1 - p_churn_12m, billing_months / 12)  -- One of the year's renewals.
+        END AS p_renewal
     FROM scores
 ),
 
