@@ -1,6 +1,7 @@
 """Work that goes on beside the main thread's."""
 
 import os
+import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
@@ -20,7 +21,8 @@ def background() -> Iterator[Submit]:
     # Numeric libraries' own threads would only compete with these. OpenMP's limit is set for each thread.
     libraries = ThreadpoolController()
     one_each = partial(libraries.limit, limits=1, user_api="openmp")
-    with libraries.limit(limits=1):
+    # Libraries set and restore the warning filters as they go, and threads would undo each other's for good.
+    with libraries.limit(limits=1), warnings.catch_warnings(action="ignore"):
         pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS), initializer=one_each)
         try:
             yield lambda task: pool.submit(copy_context().run, task)
