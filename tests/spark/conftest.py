@@ -27,7 +27,8 @@ def spark(need, spark_url, tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("SPARK_HOME", str(home))
         # Three JVMs that run many short jobs would spend most of their time in the optimising compiler.
-        patch.setenv("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UseSerialGC")
+        quick = "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UseSerialGC"
+        patch.setenv("JAVA_TOOL_OPTIONS", f"{quick} -Dspark.sql.warehouse.dir={home / 'warehouse'}")
         with connected(spark_url) as engine:
             yield engine
 

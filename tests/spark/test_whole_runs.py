@@ -51,27 +51,33 @@ def run(spark, spark_url, tmp_path):
 
 @pytest.fixture
 def driver(spark, monkeypatch):
-    """What this process takes in: the files that it parses, the tables that it opens, and Spark's answers."""
-    seen = SimpleNamespace(files=set(), lines=0, customers_with_dated_rows=0)
+    """What this process takes in: the files that it parses, the tables that it opens, and Spark's answers.
 
-    def note(names, read):
-        if "c0" in names or {"day", "amount", "row_number"} <= set(names):
-            seen.lines = max(seen.lines, len(read("row_number")))
-        if {"customer_id", "day"} <= set(names):
-            seen.customers_with_dated_rows = max(seen.customers_with_dated_rows, len(read("customer_id").unique()))
+    `buyers` counts those whose dated rows came from Spark, other than in a sample that was asked for as one.
+    """
+    seen, samples = SimpleNamespace(files=set(), lines=0, buyers=0), set()
 
-    def watch(owner, method, look):
+    def note(rows, is_sample):
+        names = set(rows.schema.names)
+        if "c0" in names or {"day", "amount", "row_number"} <= names:
+            seen.lines = max(seen.lines, rows.count_rows())
+        if {"customer_id", "day"} <= names and not is_sample:
+            seen.buyers = max(seen.buyers, len(rows.to_table(["customer_id"])[0].unique()))
+
+    def watch(owner, method, before=lambda _: None, after=lambda _: None):
         original = getattr(owner, method)
 
         def watched(self, *arguments):
-            look(self, result := original(self, *arguments))
+            before(self)
+            after(result := original(self, *arguments))
             return result
 
         monkeypatch.setattr(owner, method, watched)
 
-    watch(Part, "scan", lambda part, _: seen.files.add(part.file))
-    watch(Table, "relation", lambda it, _: note(it.columns, lambda name: ds.dataset(it.files).to_table([name])[name]))
-    watch(type(spark), "arrow", lambda _, rows: note(rows.column_names, rows.column))
+    watch(Part, "scan", lambda part: seen.files.add(part.file))
+    watch(Table, "on_driver", samples.add)
+    watch(Table, "relation", lambda it: note(ds.dataset(it.files), it in samples or not it.is_on_spark))
+    watch(type(spark), "arrow", after=lambda rows: note(ds.dataset(rows), False))
     return seen
 
 
@@ -79,7 +85,7 @@ def driver(spark, monkeypatch):
 def test_a_public_log_gives_the_same_tables(run, driver, public_data, name):
     project_file = public_data.parent / "projects" / f"{name}.toml"
     theirs = run(project_file, "spark")
-    assert driver.lines == 0
+    assert (driver.lines, driver.buyers) == (0, 0)
     ours = run(project_file, "duckdb")
     assert driver.lines > 800_000
     assert_same_tables(ours, theirs)
@@ -92,7 +98,7 @@ def test_a_public_log_gives_the_same_tables(run, driver, public_data, name):
 @pytest.fixture
 def grocer(tmp_path):
     """Simulated baskets with refunds, a monthly delivery pass, channels and a covariate."""
-    lines = brand.simulate_baskets(households=600, months=7)
+    lines = brand.simulate_baskets(households=400, months=7)
     refunds = lines[::40].assign(amount=lambda it: -it["amount"], day=lambda it: it["day"] + pd.Timedelta(days=2))
     people = lines["customer_id"].unique()
     months = pd.DataFrame({"day": pd.date_range("2024-01-01", periods=7, freq="MS")})
@@ -115,10 +121,7 @@ def test_only_samples_reach_the_driver(run, driver, grocer, monkeypatch):
     for name, size in SAMPLES.items():
         monkeypatch.setattr(f"clv_assets.{name}", size)
     theirs = run(grocer, "spark", sample_customers=100)
-    customers = len(query(theirs, "FROM customer_scores"))
-    assert (driver.files, driver.lines) == ({"people.csv"}, 0)
-    assert 0 < driver.customers_with_dated_rows < customers / 2
-    ours = run(grocer, "duckdb", sample_customers=100)
-    assert driver.customers_with_dated_rows >= customers
-    assert_same_tables(ours, theirs)
-    assert len(query(theirs, "FROM recurring_payments")) > 200
+    payers = query(theirs, "FROM recurring_payments")["customer_id"].nunique()
+    assert payers >= 40
+    assert (driver.files, driver.lines, driver.buyers) == ({"people.csv"}, 0, payers)
+    assert_same_tables(run(grocer, "duckdb", sample_customers=100), theirs)

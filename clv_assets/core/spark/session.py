@@ -41,18 +41,20 @@ def connected(url: str) -> Iterator[Spark]:
 def _remote(url: str) -> Iterator[Any]:
     from pyspark.sql.connect.client.retries import DefaultPolicy
 
+    address = url.split("/;")[0]  # A token may follow.
     try:
         session = SparkSession.builder.remote(url).create()
-        session.client.set_retry_policies([DefaultPolicy(max_retries=CONNECT_RETRIES)])
-        with warnings.catch_warnings(action="ignore"):
-            session.conf.get("spark.sql.session.timeZone")
     except (PySparkException, ValueError):
-        address = url.split("/;")[0]  # A token may follow.
-        raise InputError(f"Spark Connect at {address} does not answer, or refuses us. Check spark_url.") from None
-    try:
+        raise InputError(f'spark_url: "{address}" is not a Spark Connect URL, such as "sc://host:15002".') from None
+    session.client.set_retry_policies([DefaultPolicy(max_retries=CONNECT_RETRIES)])
+    with warnings.catch_warnings(action="ignore"):
+        try:
+            session.conf.get("spark.sql.session.timeZone")
+        except PySparkException:
+            session.client.close()  # Or it would try again as Python exits.
+            raise InputError(f"Spark Connect at {address} does not answer, or refuses us. Check spark_url.") from None
+    with session:
         yield session
-    finally:
-        session.stop()
 
 
 @contextmanager
