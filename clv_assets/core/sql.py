@@ -100,9 +100,12 @@ class Query:
         (row,) = self.rows()
         return row
 
-    def table(self) -> Table:
-        """The result on disk, until the run ends or an asset returns it."""
-        self.engine.write(self, path := scratch_path(".parquet"))
+    def table(self, *, any_order: bool = False) -> Table:
+        """The result on disk, until the run ends or an asset returns it.
+
+        `any_order` spares DuckDB the memory that keeping the order of very many rows would take.
+        """
+        self.engine.write(self, path := scratch_path(".parquet"), any_order)
         return Table(path)
 
     def map(self, function: Callable[[pd.DataFrame], pd.DataFrame]) -> Table:
@@ -123,7 +126,7 @@ class RowQuery(Query):
 class Engine(Protocol):
     def df(self, query: Query) -> pd.DataFrame: ...
     def arrow(self, query: Query) -> pa.Table: ...
-    def write(self, query: Query, path: Path) -> None: ...
+    def write(self, query: Query, path: Path, any_order: bool) -> None: ...
     def map(self, query: Query, function: Callable[[pd.DataFrame], pd.DataFrame], path: Path) -> None: ...
 
 
@@ -158,10 +161,11 @@ class DuckDB:
             self.bind(connection, query)
             return connection.sql(query.text, params=query.values).to_arrow_table()
 
-    def write(self, query: Query, path: Path) -> None:
+    def write(self, query: Query, path: Path, any_order: bool = False) -> None:
+        options = "FORMAT parquet" + ", PRESERVE_ORDER false" * any_order
         with self.connect() as connection:
             self.bind(connection, query)
-            connection.execute(f"COPY (\n{query.text}\n) TO $_to (FORMAT parquet)", query.values | {"_to": str(path)})
+            connection.execute(f"COPY (\n{query.text}\n) TO $_to ({options})", query.values | {"_to": str(path)})
 
     def map(self, query: Query, function: Callable[[pd.DataFrame], pd.DataFrame], path: Path) -> None:
         path.mkdir()

@@ -33,7 +33,7 @@ def recurring_payments(lines: Table, as_of: date) -> Table:
     runs = _runs(lines, as_of, one_in).table()
     intervals = _billed_intervals(RowQuery(SQL / "recurring_evidence.sql", runs=runs, as_of=as_of).df())
     if one_in > 1 and len(intervals):
-        runs = _runs(lines, as_of, 1).table()
+        runs = _runs(lines, as_of, 1).table(any_order=True)
     values = {"as_of": as_of, "fewest_payers": FEWEST_PAYERS}
     candidates = RowQuery("SELECT * FROM runs WHERE $any", runs=runs, any=len(intervals) > 0)
     return RowQuery(SQL / "recurring_payments.sql", runs=candidates, intervals=intervals, **values).table()

@@ -21,11 +21,12 @@ CODES_OF_SIGNS = {"€": "EUR", "£": "GBP", "US$": "USD", "R$": "BRL", "₹": "
 def as_orders(it: Input, source: Transactions, lines: Table, said: list[str]) -> Table:
     found = it.choice.columns
     if amount_is_per_order(it, source, lines):
-        lines = RowQuery(SQL / "order_totals_once.sql", lines=lines).table()
+        lines = RowQuery(SQL / "order_totals_once.sql", lines=lines).table(any_order=True)
         said.append(f'"{found["amount"]}" is the order\'s total, and counts once however many lines the order has.')
     if not found.keys() & {"status", "refunded", "tax", "cancelled_at"}:
         return lines
-    lines = RowQuery(SQL / "order_outcomes.sql", lines=lines, excluded=excluded_statuses(it, source)).table()
+    excluded = excluded_statuses(it, source)
+    lines = RowQuery(SQL / "order_outcomes.sql", lines=lines, excluded=excluded).table(any_order=True)
     if "tax" in found:
         said.append(f'"{found["tax"]}" was taken off, since tax is not revenue. Set include_tax = true to keep it.')
     if "refunded" in found:

@@ -37,13 +37,15 @@ def overlap(lines: Table, key: list[str], progress: str = "0") -> Table:
         SELECT file, row_number, try_cast({amount} AS {MONEY}) AS amount, {progress} AS _progress,
             md5(to_json(struct_pack({", ".join(map(quoted, key))}))) AS _key
         FROM lines"""
-    return RowQuery(SQL / "overlap.sql", keyed=RowQuery(keyed, lines=lines)).table()
+    return RowQuery(SQL / "overlap.sql", keyed=RowQuery(keyed, lines=lines)).table(any_order=True)
 
 
 def without(lines: Table, marks: Table | None) -> Table:
     if marks is None or not len(marks):
         return lines
-    return RowQuery("SELECT * FROM lines ANTI JOIN marks USING (file, row_number)", lines=lines, marks=marks).table()
+    return RowQuery("SELECT * FROM lines ANTI JOIN marks USING (file, row_number)", lines=lines, marks=marks).table(
+        any_order=True
+    )
 
 
 def identical_rows(lines: Table) -> int:

@@ -36,7 +36,7 @@ class Spark:
     def arrow(self, query: Query) -> pa.Table:
         return self._sized(query).toArrow()
 
-    def write(self, query: Query, path: Path) -> None:
+    def write(self, query: Query, path: Path, any_order: bool) -> None:
         self.store(self._sized(query), path)
 
     def map(self, query: Query, function: Callable[[pd.DataFrame], pd.DataFrame], path: Path) -> None:

@@ -69,7 +69,7 @@ def _stored(name: str, parts: list[Part], notes: list[str], malformed: Path) -> 
     if len(table.files) == 1:
         return Query(f"SELECT {columns} FROM stored WHERE {whole}", stored=table).table()
     table = Query(f"FROM stored WHERE {whole}", stored=table).table()
-    once = Query(once_across_parts(names), stored=table).table()
+    once = Query(once_across_parts(names), stored=table).table(any_order=True)
     notes += overlap_notes(name, len(table) - len(once))
     return once
 
