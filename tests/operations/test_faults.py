@@ -56,10 +56,10 @@ def test_a_full_disk(run, orders, out, tmp_path, largest_file):
 
 
 @pytest.fixture
-def small_disk(out):
+def small_disk(out, need):
     out.mkdir()
-    if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=64m", "tmpfs", out], capture_output=True).returncode:
-        pytest.skip("needs the right to mount a tmpfs. The limit on file sizes stands in for it")
+    mounted = subprocess.run(["mount", "-t", "tmpfs", "-o", "size=64m", "tmpfs", out], capture_output=True)
+    need(mounted.returncode == 0, "the right to mount a tmpfs")
     yield
     subprocess.run(["umount", "--lazy", out], check=True)
 

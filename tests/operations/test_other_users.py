@@ -12,7 +12,7 @@ from tests.commands import clv, published_run, query
 from tests.operations.analyst import analyst_with_open
 from tests.users import ANALYST, ENGINEER, IS_ROOT, TEAM, users  # noqa: F401
 
-pytestmark = [pytest.mark.slow, pytest.mark.skipif(not IS_ROOT, reason="needs root, to become two other users")]
+pytestmark = pytest.mark.slow
 RUN = """
 import sys
 from clv_assets import definitions
@@ -25,7 +25,8 @@ for _ in range(int(sys.argv[1])):
 
 
 @pytest.fixture
-def out(users, orders):  # noqa: F811
+def out(users, orders, need):  # noqa: F811
+    need(IS_ROOT, "root, to become two other users")
     shared = Path(mkdtemp(prefix="the team's ", dir=users.folder))
     os.chown(shared, ENGINEER, TEAM)
     shared.chmod(0o775)
