@@ -166,3 +166,13 @@ def test_a_yearly_appeal_is_forecast_in_its_month_by_bg_bb():
     assert purchases[5] == pytest.approx((log.day.dt.year == 2021).sum(), rel=0.15)
     assert purchases.drop(5).sum() < 0.02 * purchases[5]
     assert "bg_bb" in notes(forecasting)
+
+
+@pytest.mark.parametrize("day", [date(2023, 2, 1), date(2023, 5, 1)])
+def test_a_summer_shops_customers_are_not_given_up_on_while_it_is_closed(day):
+    log = simulate(9000, days=1461, seed=21)
+    log = log[log.day.dt.month.between(5, 9)]
+    scores = today(Shop(log).forecasting(day, learners=[]))["scores"]
+    year = log[log.customer_id.isin(scores.index) & log.day.between(str(day), str(day.replace(2024)), "left")]
+    bought = len(year.drop_duplicates(["customer_id", "day"]))
+    assert scores.expected_purchases_12m.sum() == pytest.approx(bought, rel=0.25)
