@@ -4,7 +4,7 @@ import glob
 import re
 import shutil
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
@@ -57,6 +57,9 @@ class Table:
 
     def copy_to(self, path: Path) -> None:
         (shutil.copytree if self.path.is_dir() else shutil.copyfile)(self.path, path)
+
+    def delete(self) -> None:
+        (shutil.rmtree if self.path.is_dir() else Path.unlink)(self.path)
 
     def relation(self, connection: duckdb.DuckDBPyConnection) -> duckdb.DuckDBPyRelation:
         # The path is to be read as it is: it is no pattern, and names no partitions.
@@ -144,27 +147,17 @@ class DuckDB:
         connection.execute("SET enable_progress_bar = false; SET python_enable_replacements = false")
         return connection
 
-    def bind(self, connection: duckdb.DuckDBPyConnection, query: Query) -> None:
-        for name, source in query.tables.items():
-            if isinstance(source, pd.DataFrame):
-                connection.register(name, source)
-            else:
-                stored = source.table() if isinstance(source, Query) else source
-                connection.register(name, stored.relation(connection))
-
     def df(self, query: Query) -> pd.DataFrame:
         with self._executed(query) as result:
             return result.df()
 
     def arrow(self, query: Query) -> pa.Table:
-        with self.connect() as connection:
-            self.bind(connection, query)
+        with self._bound(query) as connection:
             return connection.sql(query.text, params=query.values).to_arrow_table()
 
     def write(self, query: Query, path: Path, any_order: bool = False) -> None:
         options = "FORMAT parquet" + ", PRESERVE_ORDER false" * any_order
-        with self.connect() as connection:
-            self.bind(connection, query)
+        with self._bound(query) as connection:
             connection.execute(f"COPY (\n{query.text}\n) TO $_to ({options})", query.values | {"_to": str(path)})
 
     def map(self, query: Query, function: Callable[[pd.DataFrame], pd.DataFrame], path: Path) -> None:
@@ -178,9 +171,19 @@ class DuckDB:
 
     @contextmanager
     def _executed(self, query: Query) -> Iterator[duckdb.DuckDBPyConnection]:
-        with self.connect() as connection:
-            self.bind(connection, query)
+        with self._bound(query) as connection:
             yield connection.execute(query.text, query.values)
+
+    @contextmanager
+    def _bound(self, query: Query) -> Iterator[duckdb.DuckDBPyConnection]:
+        """Inner queries' results are deleted afterwards. On a large log, each backtest date would leave a gigabyte."""
+        with ExitStack() as written, self.connect() as connection:
+            for name, source in query.tables.items():
+                if isinstance(source, Query):
+                    source = source.table()
+                    written.callback(source.delete)
+                connection.register(name, source.relation(connection) if isinstance(source, Table) else source)
+            yield connection
 
 
 @dataclass(frozen=True)

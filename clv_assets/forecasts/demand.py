@@ -71,14 +71,8 @@ def learn_demand(
 
     sums = ahead.assign(plain=ahead.pace * ahead.days, if_open=ahead.expected / ahead.opening).groupby("month").sum()
     trading_days, open_share = (sums.expected / sums.plain).to_numpy(), (sums.expected / sums.if_open).to_numpy()
-    return Demand(
-        Departure(
-            of_orders.factor * trading_days * ahead.restored.iloc[0],
-            of_orders.season * open_share,
-            of_orders.covariance,
-        ),
-        of_value,
-    )
+    factor = of_orders.factor * trading_days * ahead.restored.iloc[0]
+    return Demand(Departure(factor, of_orders.season * open_share, of_orders.covariance), of_value)
 
 
 def _half_months(
