@@ -92,6 +92,7 @@ if __name__ == "__main__":
         for shape in options.shapes:
             project = write_project(Path(options.keep or scratch, shape), *SHAPES[shape])
             times[shape] = commands(project) | library(project.with_name("orders.csv"))
+            print(f"{shape}: clv run took {times[shape]['clv run']:.0f} s", flush=True)
     table = pd.DataFrame(times)
     if "ordinary" in table:
         table.loc["clv run, over ordinary"] = table.loc["clv run"] / table.at["clv run", "ordinary"]
