@@ -48,11 +48,15 @@ def value_variation(sales: pd.DataFrame) -> float:
     return max(sales.squares.sum() * sales.purchases.sum() / max(sales.revenue.sum() ** 2, 1e-12) - 1, 1e-6)
 
 
+def daily_sales(history: History, first_day: date, end_day: date) -> pd.DataFrame:
+    """For every day up to `end_day`: `purchases`, `revenue`, and the `squares` of the amounts."""
+    rows = {"purchases": history.purchases, "refunds": history.refunds}
+    sales = RowQuery(SQL / "daily_sales.sql", first_day=first_day, end_day=end_day, **rows).df()
+    return sales.set_index("day").reindex(pd.date_range(first_day, end_day, inclusive="left"), fill_value=0.0)
+
+
 def business_sales(history: History) -> pd.DataFrame:
-    """For every day of the log: `purchases`, `revenue`, and the `squares` of the amounts."""
-    sales = RowQuery(SQL / "business_sales.sql", purchases=history.purchases, refunds=history.refunds).df()
-    days = pd.date_range(history.first_day, history.as_of, inclusive="left")
-    return sales.set_index("day").reindex(days, fill_value=0.0)
+    return daily_sales(history, history.first_day, history.as_of)
 
 
 def learn_season(sales: pd.DataFrame, day: date, newcomer_share: float) -> Season:

@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date
 from functools import cached_property, lru_cache
 from pathlib import Path
 
@@ -12,7 +12,7 @@ from clv_assets.core.cache import Cache
 from clv_assets.core.sql import Query, RowQuery, Table
 from clv_assets.forecasts.dates import HORIZONS, add_months
 from clv_assets.forecasts.records import SQL, Records
-from clv_assets.forecasts.season import business_sales
+from clv_assets.forecasts.season import business_sales, daily_sales
 
 LOOK_BACK_MONTHS = 24
 
@@ -89,9 +89,7 @@ class Snapshots:
             ends = {f"end_{months}m": add_months(day, months) for months in HORIZONS}
             outcomes = RowQuery(SQL / "outcomes.sql", observation_end=day, **rows, **ends).df()
             outcomes.drop(columns="customer_id").astype(float).to_parquet(folder / "customers.parquet")
-            sales = RowQuery(SQL / "daily_sales.sql", observation_end=day, end_day=ends["end_1m"], **rows).df()
-            every_day = pd.date_range(day, ends["end_1m"] - timedelta(1))
-            sales.set_index("day").reindex(every_day, fill_value=0.0).to_parquet(folder / "days.parquet")
+            daily_sales(history.among(self.ids(day)), day, ends["end_1m"]).to_parquet(folder / "days.parquet")
 
         known_until = min(add_months(day, max(HORIZONS)), self.as_of)
         return self._cache.entry(("sequel", day, self.records.fingerprint(known_until), self._size), fill)
